@@ -1,0 +1,171 @@
+// Package config reads the settings: the user's file, a trusted project's over
+// that, and the environment over both.
+//
+// A fault in a file stops the program. Going on with defaults, or without a
+// misspelt setting, could send a prompt to a provider that the user did not choose.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"github.com/agnivade/levenshtein"
+
+	"kumi/lib/dirs"
+	"kumi/lib/exit"
+	"kumi/lib/input"
+)
+
+const fileName = "config.toml"
+
+// UserFile returns the path of the user's settings.
+func UserFile() (string, error) {
+	if path := os.Getenv("KUMI_CONFIG"); path != "" {
+		return path, nil
+	}
+	return dirs.Config(fileName)
+}
+
+// Load reads the settings that hold in the working directory.
+func Load() (*Settings, error) {
+	s := defaults()
+	path, err := UserFile()
+	if err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil && (!errors.Is(err, fs.ErrNotExist) || os.Getenv("KUMI_CONFIG") != "") {
+		return nil, exit.Errorf(exit.Config, "cannot read the settings: %w; mend the file, or KUMI_CONFIG", err)
+	}
+	if err := s.read(path, content); err != nil {
+		return nil, err
+	}
+	if err := s.readProject(); err != nil {
+		return nil, err
+	}
+	return s, s.readEnvironment()
+}
+
+func (s *Settings) readEnvironment() error {
+	if model := os.Getenv("KUMI_MODEL"); model != "" {
+		s.Model = model
+		s.Values = append(s.Values, Value{Key{"model"}, model, "KUMI_MODEL"})
+	}
+	switch offline := os.Getenv("KUMI_OFFLINE"); strings.ToLower(offline) {
+	case "":
+		return nil
+	case "1", "true", "yes", "on":
+		s.Offline = true
+	case "0", "false", "no", "off":
+		s.Offline = false
+	default:
+		return exit.Errorf(exit.Config, "KUMI_OFFLINE is %q; set it to 1 or 0", offline)
+	}
+	s.Values = append(s.Values, Value{Key{"offline"}, s.Offline, "KUMI_OFFLINE"})
+	return nil
+}
+
+// Parse checks the content of one settings file, and returns what it sets.
+func Parse(path string, content []byte) ([]Value, error) {
+	s := defaults()
+	err := s.read(path, content)
+	return s.Values, err
+}
+
+func (s *Settings) read(path string, content []byte) error {
+	if len(content) == 0 {
+		return nil
+	}
+	text, table, err := Syntax(path, content)
+	if err != nil {
+		return err
+	}
+	if key, err := s.store(path, nil, table); err != nil {
+		return exit.Errorf(exit.Config, "%s:%d: %w", path, lineOf(text, key), err)
+	}
+	return nil
+}
+
+// Syntax reads a settings file as text and as TOML, whatever its keys are.
+func Syntax(path string, content []byte) (text string, table map[string]any, err error) {
+	if text, err = input.Decode(path, content); err != nil {
+		return "", nil, exit.Errorf(exit.Config, "%w", err)
+	}
+	if _, err = toml.Decode(text, &table); err != nil {
+		fault, _ := errors.AsType[toml.ParseError](err)
+		return "", nil, exit.Errorf(exit.Config, "%s:%d: %s; mend that line", path, fault.Position.Line, fault.Message)
+	}
+	return text, table, nil
+}
+
+// store applies each setting in table, and stops at the first key that is wrong.
+func (s *Settings) store(source string, parent Key, table map[string]any) (Key, error) {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		key, value := append(slices.Clone(parent), name), table[name]
+		setting, isTable := lookup(key)
+		inner, holdsTable := value.(map[string]any)
+		switch {
+		case setting != nil:
+			if err := setting.store(s, key, value); err != nil {
+				return key, fmt.Errorf("%s %w", key, err)
+			}
+			s.Values = append(s.Values, Value{key, value, source})
+		case isTable && holdsTable:
+			if wrong, err := s.store(source, key, inner); err != nil {
+				return wrong, err
+			}
+		case isTable:
+			return key, fmt.Errorf("%s must be a table, as in [%[1]s]", key)
+		case holdsTable && len(key) == 3:
+			return key, fmt.Errorf("%w (a provider's name with a dot needs quotes)", Unknown(key))
+		default:
+			return key, Unknown(key)
+		}
+	}
+	return nil, nil
+}
+
+// String spells the key as TOML does.
+func (k Key) String() string { return toml.Key(k).String() }
+
+// Unknown returns the error for a key that is no setting, naming the nearest that is.
+func Unknown(key Key) error {
+	nearest, least := "", 0
+	for _, setting := range Known {
+		candidate := Key(strings.Split(setting.Pattern, "."))
+		for i, part := range candidate {
+			if part == "*" {
+				candidate[i] = "NAME"
+				if i < len(key) {
+					candidate[i] = key[i]
+				}
+			}
+		}
+		// A misspelt table is compared with the tables, and a setting that has
+		// strayed below a table's heading with the bare settings.
+		distance := levenshtein.ComputeDistance(strings.ToLower(key.String()), strings.ToLower(candidate[:min(len(key), len(candidate))].String()))
+		if len(candidate) == 1 && candidate[0] == key[len(key)-1] {
+			distance = 0
+		}
+		if nearest == "" || distance < least {
+			nearest, least = candidate.String(), distance
+		}
+	}
+	return fmt.Errorf("unknown setting %s; the nearest is %s", key, nearest)
+}
+
+// Instructions returns the paths where instructions.md may be: the user's, then the project's.
+func (s *Settings) Instructions() ([]string, error) {
+	user, err := dirs.Config("instructions.md")
+	if s.Project == "" {
+		return []string{user}, err
+	}
+	return []string{user, filepath.Join(s.Project, "instructions.md")}, err
+}

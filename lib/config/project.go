@@ -1,0 +1,147 @@
+package config
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"kumi/lib/dirs"
+	"kumi/lib/files"
+	"kumi/lib/term"
+)
+
+// maxProjectFile bounds what is read from a project before anyone has trusted it.
+const maxProjectFile = 1 << 20
+
+// warnedVariable tells the programs that this one starts which project it has
+// already said is ignored.
+const warnedVariable = "KUMI_UNTRUSTED"
+
+// Project is a .kumi folder, as it was at one moment.
+type Project struct {
+	Dir string
+	// Files holds, by path within Dir, all that could redirect a key or start a
+	// program. These same bytes are hashed and used, so none can change in between.
+	Files map[string][]byte
+}
+
+// FindProject returns the nearest .kumi folder at or above the working directory, or "".
+func FindProject() string {
+	here, err := os.Getwd()
+	if err != nil {
+		return ""
+	}
+	for dir := range dirs.Upwards(here) {
+		if info, err := os.Stat(filepath.Join(dir, ".kumi")); err == nil && info.IsDir() {
+			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+				return filepath.Join(resolved, ".kumi")
+			}
+		}
+	}
+	return ""
+}
+
+// ReadProject reads the files in dir that need trust.
+func ReadProject(dir string) (*Project, error) {
+	project := &Project{Dir: dir, Files: map[string][]byte{}}
+	for _, root := range []string{fileName, "mcp.json", "prompts"} {
+		err := fs.WalkDir(os.DirFS(dir), root, func(name string, entry fs.DirEntry, err error) error {
+			if name == root && errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			if err == nil && !entry.IsDir() {
+				project.Files[name], err = readSmall(filepath.Join(dir, name))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return project, nil
+}
+
+func readSmall(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxProjectFile {
+		return nil, fmt.Errorf("%s is not a plain file of at most 1 MB", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxProjectFile))
+}
+
+// Names returns the paths of the project's files, in order.
+func (p *Project) Names() []string { return slices.Sorted(maps.Keys(p.Files)) }
+
+// Values checks the project's settings, and returns them.
+func (p *Project) Values() ([]Value, error) {
+	return Parse(filepath.Join(p.Dir, fileName), p.Files[fileName])
+}
+
+// seal is the trust list's entry for the project as it is now.
+func (p *Project) seal() string {
+	digest := sha256.New()
+	for _, name := range p.Names() {
+		_, _ = fmt.Fprintf(digest, "%q %x\n", name, sha256.Sum256(p.Files[name]))
+	}
+	return fmt.Sprintf("%x %s\n", digest.Sum(nil), p.Dir)
+}
+
+// sealPath gives each project a file of its own, so the list needs no lock.
+func sealPath(dir string) (string, error) {
+	return dirs.State("trust", fmt.Sprintf("%x", sha256.Sum256([]byte(dir))))
+}
+
+// Trusted reports whether the user has trusted exactly this content.
+func (p *Project) Trusted() bool {
+	path, err := sealPath(p.Dir)
+	if err != nil {
+		return false
+	}
+	saved, err := os.ReadFile(path)
+	return err == nil && string(saved) == p.seal()
+}
+
+// Trust makes the project count for as long as its content stays the same.
+func (p *Project) Trust() error {
+	path, err := sealPath(p.Dir)
+	if err != nil {
+		return err
+	}
+	return files.Replace(path, []byte(p.seal()))
+}
+
+// Distrust takes back the trust in the .kumi folder dir, if it had any.
+func Distrust(dir string) error {
+	path, err := sealPath(dir)
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(path)
+}
+
+func (s *Settings) readProject() error {
+	if s.Project = FindProject(); s.Project == "" {
+		return nil
+	}
+	project, err := ReadProject(s.Project)
+	switch {
+	case err == nil && len(project.Files) == 0:
+		return nil
+	case err == nil && project.Trusted():
+		return s.read(filepath.Join(s.Project, fileName), project.Files[fileName])
+	case os.Getenv(warnedVariable) == s.Project:
+		return nil
+	}
+	term.Warn("ignoring the settings in %s, which are new or changed; read them, then run kumi trust", s.Project)
+	return os.Setenv(warnedVariable, s.Project)
+}

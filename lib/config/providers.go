@@ -1,0 +1,119 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Provider is a service that runs models.
+type Provider struct {
+	Name string
+	// API is "openai", which llm speaks itself, or the NAME of a driver llm-NAME.
+	API        string
+	BaseURL    string
+	KeyEnv     string
+	KeyCommand string
+	// KeyOptional is set for servers that usually run without a key.
+	KeyOptional  bool
+	Headers      map[string]string
+	Params       map[string]any
+	Context      int
+	DefaultModel string
+}
+
+// OpenAI is the API of every OpenAI-style chat service.
+const OpenAI = "openai"
+
+// BuiltIn lists the well-known providers, in the order in which they are tried
+// when no model is set.
+var BuiltIn = []Provider{
+	// From gpt-5.4 on, the chat API refuses tools while the model reasons.
+	{Name: "openai", BaseURL: "https://api.openai.com/v1", KeyEnv: "OPENAI_API_KEY", DefaultModel: "gpt-5.2"},
+	{Name: "openrouter", BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", DefaultModel: "openrouter/auto"},
+	{Name: "groq", BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY", DefaultModel: "openai/gpt-oss-120b"},
+	{Name: "moonshot", BaseURL: "https://api.moonshot.ai/v1", KeyEnv: "MOONSHOT_API_KEY", DefaultModel: "kimi-k2.5"},
+	{Name: "xai", BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4"},
+	{Name: "deepseek", BaseURL: "https://api.deepseek.com", KeyEnv: "DEEPSEEK_API_KEY", DefaultModel: "deepseek-chat"},
+	{Name: "mistral", BaseURL: "https://api.mistral.ai/v1", KeyEnv: "MISTRAL_API_KEY", DefaultModel: "mistral-medium-latest"},
+	{Name: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", KeyEnv: "LLAMA_API_KEY", KeyOptional: true},
+	{Name: "lmstudio", BaseURL: "http://127.0.0.1:1234/v1", KeyEnv: "LM_API_TOKEN", KeyOptional: true},
+	{Name: "ollama", API: "ollama", KeyEnv: "OLLAMA_API_KEY", KeyOptional: true},
+	{Name: "local", API: "local", KeyEnv: "HF_TOKEN", KeyOptional: true},
+}
+
+// Provider returns what is built in under name, with the user's settings over it.
+func (s *Settings) Provider(name string) (_ Provider, known bool) {
+	var p Provider
+	if i := slices.IndexFunc(BuiltIn, func(p Provider) bool { return p.Name == name }); i >= 0 {
+		p, known = BuiltIn[i], true
+	}
+	if set := s.Providers[name]; set != nil {
+		known = true
+		p.API, p.BaseURL, p.KeyEnv = cmp.Or(set.API, p.API), cmp.Or(set.BaseURL, p.BaseURL), cmp.Or(set.KeyEnv, p.KeyEnv)
+		p.KeyCommand, p.Headers, p.Params, p.Context = set.KeyCommand, set.Headers, set.Params, set.Context
+		p.KeyOptional = (p.KeyOptional || p.KeyEnv == "") && set.KeyEnv == ""
+	}
+	p.Name, p.API = name, cmp.Or(p.API, OpenAI)
+	if p.API == "ollama" && p.BaseURL == "" {
+		p.BaseURL = ollamaURL(os.Getenv("OLLAMA_HOST"))
+	}
+	return p, known
+}
+
+// ProviderNames returns the name of every provider, built in or set.
+func (s *Settings) ProviderNames() []string {
+	var names []string
+	for _, p := range BuiltIn {
+		names = append(names, p.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// IsModel reports whether text is exactly an alias, or a model of a known provider.
+func (s *Settings) IsModel(text string) bool {
+	provider, model, _ := strings.Cut(text, "/")
+	_, known := s.Provider(provider)
+	return s.Aliases[text] != "" || known && model != "" && !strings.ContainsAny(model, " \t\n")
+}
+
+// ollamaURL reads OLLAMA_HOST as Ollama's own client does.
+func ollamaURL(host string) string {
+	host = strings.Trim(host, ` "'`)
+	if host == "ollama.com" {
+		host = "https://" + host
+	}
+	hasScheme := strings.Contains(host, "://")
+	if !hasScheme {
+		host = "http://" + host
+	}
+	address, err := url.Parse(host)
+	if err != nil {
+		return host
+	}
+	name, port := address.Hostname(), address.Port()
+	if name == "" || net.ParseIP(name).IsUnspecified() {
+		name = "127.0.0.1"
+	}
+	if port == "" && !hasScheme {
+		port = "11434"
+	}
+	address.Host = strings.TrimSuffix(net.JoinHostPort(name, port), ":")
+	return strings.TrimSuffix(address.String(), "/")
+}
+
+// IsSecretName reports whether a header of this name is likely to hold a credential.
+func IsSecretName(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "cookie", "password"},
+		func(word string) bool { return strings.Contains(name, word) })
+}

@@ -1,0 +1,129 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"kumi/lib/exit"
+	"kumi/lib/files"
+)
+
+// The descriptors that Dial hands to a new daemon.
+const (
+	socketFD = 3
+	recordFD = 4
+)
+
+// Server is a daemon's own side of its socket.
+type Server struct {
+	listener *net.UnixListener
+	active   atomic.Int64
+	lastUsed atomic.Int64
+}
+
+// Inherit takes over the socket that Dial made. Call it before starting any
+// child, and Close once the last child has gone.
+func Inherit() (*Server, error) {
+	syscall.CloseOnExec(recordFD)
+	socket := os.NewFile(socketFD, "socket")
+	inherited, err := net.FileListener(socket)
+	if err != nil {
+		return nil, exit.Errorf(exit.Usage, "kumi starts this by itself when it is needed: %w", err)
+	}
+	return &Server{listener: inherited.(*net.UnixListener)}, socket.Close()
+}
+
+// Serve runs handle for each connection, and closes the connection after it.
+// It returns once the handlers have ended, when ctx is done or when there has
+// been no connection for idle and busy, if not nil, is false.
+func (s *Server) Serve(ctx context.Context, idle time.Duration, busy func() bool, handle func(context.Context, net.Conn)) error {
+	var handlers sync.WaitGroup
+	defer handlers.Wait()
+	defer context.AfterFunc(ctx, func() { _ = s.withdraw(nil) })()
+	serve := func(conn net.Conn) {
+		s.active.Add(1)
+		handlers.Go(func() {
+			defer s.active.Add(-1)
+			defer s.touch()
+			defer conn.Close()
+			handle(ctx, conn)
+		})
+	}
+	for s.touch(); ; {
+		conn, err := s.accept(idle / 4)
+		switch {
+		case err == nil:
+			serve(conn)
+		case errors.Is(err, net.ErrClosed):
+			return nil
+		case !errors.Is(err, os.ErrDeadlineExceeded):
+			return err
+		case s.active.Load() > 0 || busy != nil && busy():
+			s.touch()
+		case time.Since(time.Unix(0, s.lastUsed.Load())) >= idle:
+			if err := s.withdraw(serve); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *Server) touch() { s.lastUsed.Store(time.Now().UnixNano()) }
+
+func (s *Server) accept(patience time.Duration) (net.Conn, error) {
+	if err := s.listener.SetDeadline(time.Now().Add(patience)); err != nil {
+		return nil, err
+	}
+	return s.listener.Accept()
+}
+
+// withdraw takes the socket away under the lock that Dial holds, so that a
+// client either reaches this daemon or starts the next. If a client got in
+// just before and latecomer is set, the daemon stays to serve it.
+func (s *Server) withdraw(latecomer func(net.Conn)) error {
+	path := s.listener.Addr().String()
+	lock, err := files.Lock(context.Background(), filepath.Dir(path))
+	if err != nil {
+		return s.listener.Close() // the runtime folder has gone, as at logout
+	}
+	defer lock.Close()
+	if latecomer != nil {
+		if conn, err := s.accept(time.Millisecond); err == nil {
+			latecomer(conn)
+			return nil
+		}
+	}
+	if s.ownsRecord() {
+		_ = os.Remove(path)
+	}
+	return s.listener.Close()
+}
+
+// Close removes the daemon's files. Stop takes that to mean that it has gone.
+func (s *Server) Close() {
+	_ = s.withdraw(nil)
+	if lock, err := files.Lock(context.Background(), filepath.Dir(s.recordPath())); err == nil {
+		defer lock.Close()
+		if s.ownsRecord() {
+			_ = os.Remove(s.recordPath())
+		}
+	}
+}
+
+func (s *Server) recordPath() string {
+	return strings.TrimSuffix(s.listener.Addr().String(), ".sock") + ".json"
+}
+
+// ownsRecord is false once a successor has taken over the paths.
+func (s *Server) ownsRecord() bool {
+	record, err := readRecord(s.recordPath())
+	return err == nil && record.PID == os.Getpid()
+}

@@ -1,0 +1,67 @@
+// Package dirs says where kumi keeps its files: in the XDG folders, on macOS too.
+//
+// Nothing here creates a folder, so a call that stores nothing leaves nothing.
+package dirs
+
+import (
+	"os"
+	"os/user"
+	"path/filepath"
+
+	"kumi/lib/exit"
+)
+
+// The modes of all that kumi stores.
+const (
+	DirMode  = 0o700
+	FileMode = 0o600
+)
+
+// Config returns a path in the folder of settings and instructions.
+func Config(elem ...string) (string, error) { return under("XDG_CONFIG_HOME", ".config", elem) }
+
+// Data returns a path in the folder of what users would miss.
+func Data(elem ...string) (string, error) { return under("XDG_DATA_HOME", ".local/share", elem) }
+
+// State returns a path in the folder of logs and the trust list.
+func State(elem ...string) (string, error) { return under("XDG_STATE_HOME", ".local/state", elem) }
+
+// Cache returns a path in the folder of what can be rebuilt.
+func Cache(elem ...string) (string, error) { return under("XDG_CACHE_HOME", ".cache", elem) }
+
+func under(variable, inHome string, elem []string) (string, error) {
+	base := os.Getenv(variable)
+	if !filepath.IsAbs(base) {
+		home := os.Getenv("HOME")
+		if home == "" {
+			account, err := user.Current()
+			if err != nil || account.HomeDir == "" {
+				return "", exit.Errorf(exit.Config, "there is no home folder; set HOME or %s", variable)
+			}
+			home = account.HomeDir
+		}
+		base = filepath.Join(home, inHome)
+	}
+	return filepath.Join(base, "kumi", filepath.Join(elem...)), nil
+}
+
+// OpenLog opens a file in the state folder for appending.
+func OpenLog(name string) (*os.File, error) {
+	path, err := State(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), DirMode); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, FileMode)
+}
+
+// Upwards yields dir, then each folder above it.
+func Upwards(dir string) func(yield func(string) bool) {
+	return func(yield func(string) bool) {
+		for at := dir; yield(at) && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+		}
+	}
+}

@@ -1,0 +1,64 @@
+// Package files replaces and locks the files that kumi stores.
+package files
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+
+	"kumi/lib/dirs"
+)
+
+// Replace writes path by write-then-rename, and makes its folder if need be.
+// A file that exists keeps its mode, and a symlink stays one.
+func Replace(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, content, dirs.FileMode, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// ErrBusy means that another process holds a lock.
+var ErrBusy = errors.New("locked by another process")
+
+// TryLock locks a folder or file that exists, or returns ErrBusy. The lock
+// lasts until the result is closed or the process dies. Locking a folder
+// itself leaves no lock file for cp, git or a crash to trip over.
+func TryLock(path string) (*os.File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if err == nil {
+		return file, nil
+	}
+	_ = file.Close()
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, ErrBusy
+	}
+	return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+}
+
+// Lock is TryLock that waits. It polls, because a blocked flock cannot be cancelled.
+func Lock(ctx context.Context, path string) (*os.File, error) {
+	for pause := time.Millisecond; ; pause = min(2*pause, 25*time.Millisecond) {
+		file, err := TryLock(path)
+		if !errors.Is(err, ErrBusy) {
+			return file, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,58 @@
+// Package httpapi holds what every HTTP dialect shares: a client that keeps a
+// key on its own host, and the sorting of a provider's failures into kinds.
+package httpapi
+
+import (
+	"context"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// NewClient returns a client for the API at baseURL. It follows no redirect,
+// which would carry the key and the prompt elsewhere. If socket is set, every
+// request goes to that Unix socket.
+func NewClient(baseURL, socket string) *http.Client {
+	dialer := &net.Dialer{Timeout: 30 * time.Second}
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         dialer.DialContext,
+		ForceAttemptHTTP2:   true,
+		TLSHandshakeTimeout: 30 * time.Second,
+		IdleConnTimeout:     10 * time.Minute,
+		MaxIdleConnsPerHost: 64,
+		// A compressed stream arrives in blocks, which holds text back.
+		DisableCompression: true,
+		ReadBufferSize:     32 << 10,
+	}
+	if socket != "" {
+		transport.Proxy = nil
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return dialer.DialContext(ctx, "unix", socket)
+		}
+	}
+	if strings.HasPrefix(baseURL, "https:") {
+		// The roots take longer to load than all the rest of a call. Started
+		// now, they load while the connection waits on the network.
+		go func() { _, _ = x509.SystemCertPool() }()
+	}
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// IsLoopback reports whether address, a URL, names this machine. No name is
+// looked up, since the lookup would itself leave the machine.
+func IsLoopback(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(parsed.Hostname())
+	return err == nil && ip.Unmap().IsLoopback() || parsed.Hostname() == "localhost"
+}

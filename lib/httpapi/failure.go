@@ -1,0 +1,157 @@
+package httpapi
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"kumi/lib/wire"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	maxReason    = 1000
+)
+
+// Providers report these with a plain 400 or 429, so only the words tell.
+var (
+	overflowSigns = []string{
+		"context_length_exceeded", "exceeds the context", "maximum context length", "prompt is too long",
+		"input is too long", "exceeds the maximum number of tokens", "maximum prompt length", "reduce the length",
+		"too large for model", "exceed_context_size_error", "than the context length", "exceeded model token limit",
+		"context size has been exceeded",
+	}
+	noCreditSigns = []string{
+		"insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded", "exceeded_current_quota",
+	}
+	badKeySigns = []string{"invalid_api_key", "incorrect api key", "api key not valid", "invalid api key"}
+	filterSigns = []string{"content_filter", "content_policy", "flagged"}
+)
+
+// Rejected describes a response whose status is not 2xx, and closes its body.
+func Rejected(response *http.Response) *wire.Failure {
+	defer response.Body.Close()
+	if response.StatusCode < http.StatusBadRequest {
+		return wire.Failf(wire.KindConfig, "HTTP %d redirects to %.200q, where the key is not sent; if that is right, set it as base_url",
+			response.StatusCode, response.Header.Get("Location"))
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
+	failure := Reported(response.StatusCode, string(body))
+	switch response.Header.Get("X-Should-Retry") {
+	case "true":
+		failure.Transient()
+	case "false":
+		failure.RetryAfter = nil
+	}
+	if failure.RetryAfter != nil {
+		*failure.RetryAfter = retryAfter(response.Header)
+	}
+	return failure
+}
+
+// Reported describes an error that a provider sent as body. Status is 0 if it
+// came in mid-stream.
+func Reported(status int, body string) *wire.Failure {
+	text := fmt.Sprintf("HTTP %d: %s", status, cmp.Or(reason(body), http.StatusText(status)))
+	if status == 0 {
+		text = "error in mid-stream: " + reason(body)
+		status = int(cmp.Or(gjson.Get(body, "error.code").Num, gjson.Get(body, "status_code").Num))
+	}
+	lower := strings.ToLower(body)
+	says := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(lower, sign) })
+	}
+	switch {
+	case status == http.StatusPaymentRequired, says(noCreditSigns...):
+		return wire.Failf(wire.KindRate, "%s; check the account's credit", text)
+	case status == http.StatusTooManyRequests:
+		return wire.Failf(wire.KindRate, "%s; try again later", text).Transient()
+	case status == http.StatusRequestEntityTooLarge, says(overflowSigns...):
+		return wire.Failf(wire.KindOverflow, "%s; send less, or choose a model with a larger context", text)
+	case status < http.StatusInternalServerError && says(filterSigns...):
+		return wire.Failf(wire.KindRefused, "%s; reword the prompt", text)
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, says(badKeySigns...):
+		return wire.Failf(wire.KindAuth, "%s", text)
+	case status == http.StatusNotFound:
+		return wire.Failf(wire.KindConfig, "%s; check the model's name and base_url", text)
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
+		status == 0 && says("overloaded", "server_error"):
+		return wire.Failf(wire.KindOther, "%s; try again later", text).Transient()
+	default:
+		return wire.Failf(wire.KindOther, "%s; check the model and its options", text)
+	}
+}
+
+// reason finds the words for people in an error body, and puts them on one line.
+func reason(body string) string {
+	text := body
+	for _, path := range []string{"error.metadata.raw", "error.message", "error", "message", "detail", "0.error.message"} {
+		if found := gjson.Get(body, path); found.String() != "" && gjson.Valid(body) {
+			text = found.String()
+			break
+		}
+	}
+	words := strings.Fields(text)
+	// Cut between words, since half of a key would escape being masked.
+	for i, size := 0, 0; i < len(words); i++ {
+		if size += len(words[i]) + 1; size > maxReason {
+			words = append(words[:i], "…")
+			break
+		}
+	}
+	return strings.TrimSuffix(strings.Join(words, " "), ".")
+}
+
+func retryAfter(header http.Header) float64 {
+	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && milliseconds > 0 {
+		return min(milliseconds/1000, 1e9)
+	}
+	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil && seconds > 0 {
+		return min(seconds, 1e9)
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(0, time.Until(date).Seconds())
+	}
+	return 0
+}
+
+// Unreachable describes the error of a request that got no response.
+func Unreachable(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the URL may hold a secret
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return wire.Failf(wire.KindNetwork, "%v; for a private CA, set SSL_CERT_FILE", err)
+	}
+	failure := wire.Failf(wire.KindNetwork, "no connection: %v; check base_url, and that the server is up", err)
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok && lookup.IsNotFound || errors.Is(err, http.ErrSchemeMismatch) {
+		return failure
+	}
+	return failure.Transient()
+}
+
+// Broken describes a stream that stopped before its end marker; err is nil for a clean EOF.
+func Broken(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err == nil {
+		return wire.Failf(wire.KindCut, "the stream ended before the answer did; ask again").Transient()
+	}
+	return wire.Failf(wire.KindCut, "the stream ended before the answer did (%v); ask again", err).Transient()
+}

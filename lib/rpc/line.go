@@ -1,0 +1,124 @@
+// Package rpc carries requests and events between programs as JSON Lines.
+//
+// Every line has a "type". Requests may overlap, each event carries its
+// request's "id", and each request ends in one done or error event.
+package rpc
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"kumi/lib/exit"
+	"kumi/lib/wire"
+)
+
+// The types of line that the protocol itself uses.
+const (
+	Done   = "done"
+	Error  = "error"
+	Cancel = "cancel"
+)
+
+// maxLine leaves room for the largest attachment in base64 beside the largest prompt.
+const maxLine = 2 * (wire.MaxAttachment + wire.MaxPrompt)
+
+// Line is one request or event.
+type Line struct {
+	Type string
+	// JSON is the whole line.
+	JSON []byte
+	id   string
+}
+
+// Decode reads the line's fields into body.
+func (l Line) Decode(body any) error {
+	if err := wire.Decode(l.JSON, body); err != nil {
+		return exit.Errorf(exit.Usage, "malformed %s line: %w", l.Type, err)
+	}
+	return nil
+}
+
+// Emit sends one event. The body is a struct, a map, nil, or an encoded object.
+type Emit func(kind string, body any) error
+
+// Events returns an Emit that writes events with no id, as --events does.
+func Events(w io.Writer) Emit { return (&writer{to: w}).emitter("") }
+
+// Finish sends the event that ends a request: error if err is set, else done.
+// It returns err, or else the failure to send.
+func (emit Emit) Finish(result any, err error) error {
+	if err != nil {
+		_ = emit(Error, wire.AsFailure(err))
+		return err
+	}
+	return emit(Done, result)
+}
+
+type writer struct {
+	mu   sync.Mutex
+	to   io.Writer
+	line []byte
+}
+
+func (w *writer) emitter(id string) Emit {
+	return func(kind string, body any) error { return w.send(id, kind, body) }
+}
+
+func (w *writer) send(id, kind string, body any) error {
+	object, encoded := body.(wire.JSON)
+	if !encoded && body != nil {
+		var err error
+		if object, err = wire.Encode(body); err != nil {
+			return err
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	line := wire.AppendString(append(w.line[:0], `{"type":`...), kind)
+	if id != "" {
+		line = append(append(line, `,"id":`...), id...)
+	}
+	if len(object) > len("{}") && object[0] == '{' {
+		line = append(append(line, ','), object[1:len(object)-1]...)
+	}
+	w.line = append(line, "}\n"...)
+	_, err := w.to.Write(w.line)
+	return err
+}
+
+// readLines calls each for every line that is not blank, until the input ends.
+func readLines(r io.Reader, each func(Line)) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	lines.Split(newlineSplitter())
+	for lines.Scan() {
+		text := bytes.TrimSpace(lines.Bytes())
+		if len(text) > 0 {
+			each(Line{Type: gjson.GetBytes(text, "type").Str, JSON: bytes.Clone(text), id: gjson.GetBytes(text, "id").Raw})
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("a line is longer than %d MB; send less at once", maxLine>>20)
+	}
+	return lines.Err()
+}
+
+// newlineSplitter is bufio.ScanLines in linear time: a long line arrives from
+// a pipe in many reads, and ScanLines searches it from the start after each.
+func newlineSplitter() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}

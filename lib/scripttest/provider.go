@@ -1,0 +1,128 @@
+package scripttest
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"kumi/lib/wire"
+)
+
+type providerKey struct{}
+
+// provider answers each request with the next reply that the script queued.
+type provider struct {
+	*httptest.Server
+	work string
+
+	mu          sync.Mutex
+	replies     [][]string
+	received    []string
+	connections int
+}
+
+func startProvider(work string) *provider {
+	p := &provider{work: work}
+	p.Server = httptest.NewUnstartedServer(p)
+	p.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if state == http.StateNew {
+			p.connections++
+		}
+	}
+	p.Start()
+	return p
+}
+
+func (p *provider) stop() {
+	p.CloseClientConnections()
+	p.Close()
+}
+
+func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	seen := map[string]any{"method": r.Method, "host": r.Host, "path": r.URL.RequestURI(), "size": len(body)}
+	headers := map[string]string{}
+	for name := range r.Header {
+		headers[name] = r.Header.Get(name)
+	}
+	seen["headers"] = headers
+	if wire.JSON(body).IsValid() {
+		seen["body"] = wire.JSON(body)
+	}
+	record, _ := wire.Encode(seen)
+
+	p.mu.Lock()
+	p.received = append(p.received, string(record))
+	number, steps := len(p.received), []string{"status=418", "raw=the script queued no reply"}
+	if len(p.replies) > 0 {
+		steps, p.replies = p.replies[0], p.replies[1:]
+	}
+	p.mu.Unlock()
+	(&playback{w: w, r: r, work: p.work, number: number}).play(steps)
+}
+
+// lockProvider returns the script's provider, locked.
+func lockProvider(ts *testscript.TestScript) *provider {
+	p := ts.Value(providerKey{}).(*provider)
+	p.mu.Lock()
+	return p
+}
+
+func reply(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated, "reply [-COUNT] STEP…")
+	p := lockProvider(ts)
+	defer p.mu.Unlock()
+	count := 1
+	if len(args) > 0 {
+		if minus, err := strconv.Atoi(args[0]); err == nil {
+			count, args = -minus, args[1:]
+		}
+	}
+	for range count {
+		p.replies = append(p.replies, args)
+	}
+}
+
+func request(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, len(args) >= 1 && len(args) <= 3, "request NUMBER|last [PATH [VALUE]]")
+	p := lockProvider(ts)
+	defer p.mu.Unlock()
+	number, _ := strconv.Atoi(args[0])
+	if args[0] == "last" {
+		number = len(p.received)
+	}
+	if number < 1 || number > len(p.received) {
+		ts.Fatalf("no request %s among %d", args[0], len(p.received))
+	}
+	if len(args) == 1 {
+		_, _ = io.WriteString(ts.Stdout(), p.received[number-1]+"\n")
+		return
+	}
+	check(ts, negated, p.received[number-1], args[1], args[2:])
+}
+
+func requests(ts *testscript.TestScript, negated bool, args []string) {
+	p := lockProvider(ts)
+	defer p.mu.Unlock()
+	checkCount(ts, negated, args, "requests", len(p.received))
+}
+
+func connections(ts *testscript.TestScript, negated bool, args []string) {
+	p := lockProvider(ts)
+	defer p.mu.Unlock()
+	checkCount(ts, negated, args, "connections", p.connections)
+}
+
+func checkCount(ts *testscript.TestScript, negated bool, args []string, what string, count int) {
+	need(ts, !negated && len(args) == 1, what+" COUNT")
+	if strconv.Itoa(count) != args[0] {
+		ts.Fatalf("%d %s, want %s", count, what, args[0])
+	}
+}

@@ -1,0 +1,163 @@
+// Package scripttest runs the transcripts in testdata against the built
+// programs. Only tests import it. docs/development.md lists its commands.
+package scripttest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+// Commands are commands for scripts, by name.
+type Commands = map[string]func(ts *testscript.TestScript, negated bool, args []string)
+
+// Root returns the top folder of the source tree.
+func Root() string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(source)))
+}
+
+// Bin returns the folder of programs under test: KUMI_TEST_BIN, or else a new build.
+func Bin(t *testing.T) string {
+	t.Helper()
+	if dir := os.Getenv("KUMI_TEST_BIN"); dir != "" {
+		return dir
+	}
+	dir := t.TempDir()
+	build := exec.Command("go", "build", "-o", dir, "./cmd/...")
+	build.Dir = Root()
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return dir
+}
+
+// Run runs each script in testdata/AREA with a home and a scripted provider of its own.
+func Run(t *testing.T, area string, extra Commands) {
+	t.Helper()
+	testscript.Run(t, Params(t, area, extra))
+}
+
+// Params returns what Run uses, for a test that must add to it.
+func Params(t *testing.T, area string, extra Commands) testscript.Params {
+	t.Helper()
+	bin := Bin(t)
+	commands := Commands{
+		"exits": exits, "json": queryJSON, "await": await, "capture": capture,
+		"reply": reply, "request": request, "requests": requests, "connections": connections,
+	}
+	maps.Copy(commands, extra)
+	return testscript.Params{
+		Dir:                 filepath.Join(Root(), "testdata", area),
+		Cmds:                commands,
+		RequireExplicitExec: true,
+		Deadline:            time.Now().Add(5 * time.Minute),
+		Setup:               func(env *testscript.Env) error { return setup(env, bin) },
+	}
+}
+
+func setup(env *testscript.Env, bin string) error {
+	server := startProvider(env.WorkDir)
+	env.Defer(server.stop)
+	env.Values[providerKey{}] = server
+	home := filepath.Join(env.WorkDir, ".home")
+	settings := filepath.Join(home, ".config", "kumi", "config.toml")
+	for name, value := range map[string]string{
+		"PATH": bin + ":" + env.Getenv("PATH"), "BIN": bin, "ROOT": Root(), "HOME": home, "CONFIG": settings,
+		"XDG_RUNTIME_DIR": filepath.Join(env.WorkDir, ".run"), "CHATS": filepath.Join(home, ".local/share/kumi/conversations"),
+		"MOCK": server.URL, "MOCK_KEY": "sk-mock-0123456789",
+		// No default may reach past this test's own server.
+		"OLLAMA_HOST": server.URL, "HTTP_PROXY": server.URL, "HTTPS_PROXY": server.URL,
+		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
+	} {
+		env.Setenv(name, value)
+	}
+	if err := os.MkdirAll(filepath.Dir(settings), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(settings, fmt.Appendf(nil,
+		"model = \"mock/m\"\n\n[providers.mock]\nbase_url = \"%s/v1\"\nkey_env = \"MOCK_KEY\"\n", server.URL), 0o600)
+}
+
+func need(ts *testscript.TestScript, enough bool, usage string) {
+	if !enough {
+		ts.Fatalf("usage: %s", usage)
+	}
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated && len(args) >= 2, "exits STATUS PROGRAM [ARG…]")
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = failed.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+func queryJSON(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, len(args) == 2 || len(args) == 3, "json FILE PATH [VALUE]")
+	text := ts.ReadFile(args[0])
+	for line := range strings.Lines(text) {
+		if !gjson.Valid(line) {
+			ts.Fatalf("not JSON: %.200s", line)
+		}
+	}
+	check(ts, negated, text, args[1], args[2:])
+}
+
+// check compares what a gjson path finds with a value in which \n is a newline,
+// or with no value, only checks that it exists.
+func check(ts *testscript.TestScript, negated bool, document, path string, value []string) {
+	found := gjson.Get(document, path)
+	holds := found.Exists()
+	if len(value) > 0 {
+		holds = holds && (found.String() == value[0] || found.String() == strings.ReplaceAll(value[0], `\n`, "\n"))
+	}
+	if holds == negated {
+		ts.Fatalf("%s is %.2000q\nin %.4000s", path, found.String(), document)
+	}
+}
+
+func await(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated && (len(args) == 1 || len(args) == 2), "await FILE [TEXT]")
+	if !appears(nil, ts.MkAbs(args[0]), strings.Join(args[1:], "")) {
+		ts.Fatalf("gave up waiting for %v", args)
+	}
+}
+
+// appears waits until a file exists and holds text.
+func appears(cancelled <-chan struct{}, path, text string) bool {
+	for deadline := time.After(30 * time.Second); ; {
+		if content, err := os.ReadFile(path); err == nil && strings.Contains(string(content), text) {
+			return true
+		}
+		select {
+		case <-cancelled:
+			return false
+		case <-deadline:
+			return false
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+func capture(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated && len(args) == 1, "capture VARIABLE")
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}

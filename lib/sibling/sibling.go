@@ -1,0 +1,91 @@
+// Package sibling finds and starts kumi's other programs.
+//
+// They are looked up beside the running executable and never on PATH, because
+// llm and chat are also the names of other people's programs.
+package sibling
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
+)
+
+// exitGrace is how long a coprocess may take to save its work and exit.
+const exitGrace = 10 * time.Second
+
+// Dir returns the folder that holds kumi's programs.
+func Dir() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot find kumi's programs: %w", err)
+	}
+	return filepath.Dir(self), nil
+}
+
+// Path returns where the program called name is.
+func Path(name string) (string, error) {
+	dir, err := Dir()
+	if err != nil {
+		return "", err
+	}
+	path, err := exec.LookPath(filepath.Join(dir, filepath.Base(name)))
+	if err != nil {
+		return "", exit.Errorf(exit.Missing, "%s is missing from %s; run install.sh again", name, dir)
+	}
+	return path, nil
+}
+
+// Coprocess is a running program that takes requests.
+type Coprocess struct {
+	*rpc.Client
+	cmd   *exec.Cmd
+	stdin io.Closer
+}
+
+// Start runs `NAME --rpc`. A nil env means this process's own environment.
+func Start(name string, env []string) (*Coprocess, error) {
+	path, err := Path(name)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(path, "--rpc")
+	cmd.Env = env
+	return StartCommand(cmd)
+}
+
+// StartCommand runs cmd as a coprocess that shares this process's stderr.
+func StartCommand(cmd *exec.Cmd) (*Coprocess, error) {
+	cmd.Stderr = os.Stderr
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, exit.Errorf(exit.Missing, "cannot start %s: %w", cmd.Path, err)
+	}
+	return &Coprocess{rpc.NewClient(filepath.Base(cmd.Path), stdout, stdin), cmd, stdin}, nil
+}
+
+// Close ends the coprocess's input, which tells it to exit, and waits until it has.
+func (c *Coprocess) Close() error {
+	_ = c.stdin.Close()
+	overdue := time.AfterFunc(exitGrace, func() { _ = c.cmd.Process.Kill() })
+	defer overdue.Stop()
+	if err := c.cmd.Wait(); err != nil {
+		return fmt.Errorf("%s did not end cleanly: %w", filepath.Base(c.cmd.Path), err)
+	}
+	return nil
+}

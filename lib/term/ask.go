@@ -1,0 +1,56 @@
+package term
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrNobody means that there is no person to ask.
+var ErrNobody = errors.New("there is no terminal to ask on")
+
+// Ask puts a question on /dev/tty, so that stdin stays data, and returns the
+// line that was typed. The end of input counts as an empty line.
+func Ask(ctx context.Context, question string) (string, error) {
+	if InAgent() {
+		return "", ErrNobody
+	}
+	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return "", ErrNobody
+	}
+	defer tty.Close()
+	// What was typed before the question appeared is no answer to it.
+	if err := discardTyped(int(tty.Fd())); errors.Is(err, unix.EIO) {
+		return "", ErrNobody
+	}
+	if _, err := io.WriteString(tty, Visible(question)); err != nil {
+		return "", ErrNobody
+	}
+	typed := make(chan string, 1)
+	go func() {
+		line, err := bufio.NewReader(tty).ReadString('\n')
+		if err != nil {
+			line = ""
+			_, _ = io.WriteString(tty, "\n")
+		}
+		typed <- strings.TrimSpace(line)
+	}()
+	select {
+	case line := <-typed:
+		return line, nil
+	case <-ctx.Done():
+		_, _ = io.WriteString(tty, "\n")
+		return "", context.Cause(ctx)
+	}
+}
+
+// IsYes reports whether an answer agrees.
+func IsYes(answer string) bool {
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+}

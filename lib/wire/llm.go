@@ -1,0 +1,82 @@
+package wire
+
+// Generate asks llm or a driver for an answer. Each side picks the form of
+// message that costs it least.
+type Generate[M any] struct {
+	Model    string          `json:"model,omitzero"`
+	Messages []M             `json:"messages"`
+	Tools    []ToolSpec      `json:"tools,omitempty"`
+	Params   map[string]JSON `json:"params,omitempty"`
+	AllowCut bool            `json:"allow_cut,omitzero"`
+}
+
+// Init is the first request to a driver.
+type Init struct {
+	BaseURL string            `json:"base_url,omitzero"`
+	Key     string            `json:"key,omitzero"`
+	Headers map[string]string `json:"headers,omitempty"`
+	// Context is the provider's context setting, in tokens.
+	Context int `json:"context,omitzero"`
+	// Offline forbids every host but loopback.
+	Offline bool `json:"offline,omitzero"`
+}
+
+// Text is the body of the events that carry only text: text, reasoning,
+// output and progress.
+type Text struct {
+	Text string `json:"text"`
+}
+
+// Called is the body of a tool_call event.
+type Called struct {
+	Call ToolCall `json:"call"`
+}
+
+// Retry is the body of a retry event. Reasoning sent before it is void.
+type Retry struct {
+	Attempt int     `json:"attempt"`
+	Wait    float64 `json:"wait"`
+	Error   string  `json:"error"`
+}
+
+// Usage is the body of a usage event. Cached tokens are among the input
+// tokens, and reasoning tokens among the output tokens.
+type Usage struct {
+	InputTokens     int     `json:"input_tokens"`
+	OutputTokens    int     `json:"output_tokens"`
+	CachedTokens    int     `json:"cached_tokens,omitzero"`
+	ReasoningTokens int     `json:"reasoning_tokens,omitzero"`
+	Cost            float64 `json:"cost,omitzero"`
+}
+
+// How an answer ended.
+const (
+	FinishStop      = "stop"
+	FinishToolCalls = "tool_calls"
+	FinishLength    = "length"
+)
+
+// Answer is the body of the done event that ends a generate request.
+type Answer struct {
+	Message Message `json:"message,omitzero"`
+	Finish  string  `json:"finish,omitzero"`
+	Model   string  `json:"model,omitzero"`
+	// Forward replaces the answer where a driver only starts a server.
+	Forward *Forward `json:"forward,omitzero"`
+}
+
+// Forward tells llm to put the request to a llama-server itself, so that the
+// OpenAI dialect and its checks exist once.
+type Forward struct {
+	Socket string `json:"socket"`
+}
+
+// Models is the body of the done event that ends a models request.
+type Models struct {
+	Models []Model `json:"models"`
+}
+
+// Model is a model that a provider offers.
+type Model struct {
+	ID string `json:"id"`
+}

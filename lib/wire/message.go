@@ -1,0 +1,61 @@
+package wire
+
+import "crypto/rand"
+
+// The roles of messages.
+const (
+	System    = "system"
+	User      = "user"
+	Assistant = "assistant"
+	Tool      = "tool"
+)
+
+// Message is one message of a conversation.
+type Message = MessageOf[string]
+
+// MessageOf is a message whose content is a string, or JSON where it is only passed on.
+type MessageOf[Content string | JSON] struct {
+	Role        string       `json:"role"`
+	Content     Content      `json:"content"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	ToolCalls   []ToolCall   `json:"tool_calls,omitempty"`
+	ToolCallID  string       `json:"tool_call_id,omitzero"`
+	Reasoning   string       `json:"reasoning,omitzero"`
+	Opaque      *Opaque      `json:"opaque,omitzero"`
+}
+
+// Attachment is a file that goes with a message. One of Path, URL and Data is set.
+type Attachment struct {
+	Path string `json:"path,omitzero"`
+	URL  string `json:"url,omitzero"`
+	Data []byte `json:"data,omitzero"`
+	MIME string `json:"mime,omitzero"`
+}
+
+// ToolCall is a model's call of a tool. Arguments is JSON text as the model
+// wrote it, so it may be malformed.
+type ToolCall struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// CallIDLength is the one length of id that every provider takes: Mistral
+// wants exactly nine letters or digits.
+const CallIDLength = 9
+
+// NewCallID returns an id for a call that came without one.
+func NewCallID() string { return rand.Text()[:CallIDLength] }
+
+// Opaque is what one provider needs sent back untouched. No other provider sees it.
+type Opaque struct {
+	Provider string `json:"provider"`
+	Data     JSON   `json:"data"`
+}
+
+// ToolSpec offers a tool to a model. Parameters is a JSON Schema.
+type ToolSpec struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	Parameters  JSON   `json:"parameters,omitzero"`
+}

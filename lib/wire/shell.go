@@ -1,0 +1,32 @@
+package wire
+
+// ShellRequest is the body of shell's run, input and wait requests.
+type ShellRequest struct {
+	Command string `json:"command,omitzero"`
+	// Input is sent as typed: a line needs its newline.
+	Input string `json:"input,omitzero"`
+	// Timeout is how many seconds to wait; 0 means the default.
+	Timeout float64 `json:"timeout,omitzero"`
+}
+
+// The states of a command.
+const (
+	Exited  = "exited"
+	Waiting = "waiting"
+	Running = "running"
+)
+
+// ShellResult is the body of the done event that ends each of shell's requests.
+type ShellResult struct {
+	State string `json:"state"`
+	// Status is the exit status, once State is Exited.
+	Status *int `json:"status,omitzero"`
+	// Output is the clean text since the last result, cut to its head and tail if long.
+	Output string `json:"output"`
+	// File holds the output in full where Output was cut.
+	File string `json:"file,omitzero"`
+	// Notes say what happened to the shell itself, such as a restart.
+	Notes []string `json:"notes,omitempty"`
+	// Dir is the shell's working directory.
+	Dir string `json:"dir,omitzero"`
+}
