@@ -13,7 +13,7 @@ import (
 	"kumi/lib/version"
 )
 
-// Recover, when deferred, stops a panic and sets *err. The report leaves out
+// Recover stops a panic and sets *err, when deferred. The report leaves out
 // the command line, which may hold a private prompt.
 func Recover(err *error) {
 	cause := recover()

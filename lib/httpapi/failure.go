@@ -51,7 +51,7 @@ func Rejected(response *http.Response) *wire.Failure {
 	failure := Reported(response.StatusCode, string(body))
 	switch response.Header.Get("X-Should-Retry") {
 	case "true":
-		failure.Transient()
+		failure = failure.Transient()
 	case "false":
 		failure.RetryAfter = nil
 	}

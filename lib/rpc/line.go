@@ -87,8 +87,9 @@ func (w *writer) send(id, kind string, body any) error {
 	if len(object) > len("{}") && object[0] == '{' {
 		line = append(append(line, ','), object[1:len(object)-1]...)
 	}
-	w.line = append(line, "}\n"...)
-	_, err := w.to.Write(w.line)
+	line = append(line, "}\n"...)
+	w.line = line
+	_, err := w.to.Write(line)
 	return err
 }
 
