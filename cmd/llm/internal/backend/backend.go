@@ -1,0 +1,42 @@
+// Package backend says what llm asks of a way to reach a model.
+//
+// A backend makes one attempt and reports what happened. Whether that was a
+// whole answer, and whether to try again, is the engine's to judge.
+package backend
+
+import (
+	"context"
+	"errors"
+
+	"kumi/lib/wire"
+)
+
+// Message keeps its content encoded, since nearly all of it is only passed on.
+type Message = wire.MessageOf[wire.JSON]
+
+// Request is one request for an answer. Its Model is the provider's own name.
+type Request = wire.Generate[Message]
+
+// Backend reaches one provider.
+type Backend interface {
+	Generate(ctx context.Context, request Request, stream Stream) (Result, error)
+}
+
+// Stream takes an answer as it arrives. An empty Delta says that work goes on,
+// such as the arguments of a call; a keep-alive is not one.
+type Stream func(Delta) error
+
+// Delta is the next piece of an answer. Its reasoning comes before its text.
+type Delta struct{ Reasoning, Text string }
+
+// Result is what is known only once an answer has ended.
+type Result struct {
+	Calls  []wire.ToolCall
+	Opaque *wire.Opaque
+	// Cut is set if the token limit ended the answer.
+	Cut   bool
+	Usage *wire.Usage
+}
+
+// ErrNoTools means that the model's API would refuse or ignore tools.
+var ErrNoTools = errors.New("the model does not support tools")

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"kumi/cmd/llm/internal/backend"
+	"kumi/lib/rpc"
+	"kumi/lib/wire"
+)
+
+// attempt is one try at an answer.
+type attempt struct {
+	emit        rpc.Emit
+	idleTimeout time.Duration
+
+	text, reasoning strings.Builder
+	// emitErr is the reader's failure, such as a closed pipe, and not the provider's.
+	emitErr error
+}
+
+func (a *attempt) run(ctx context.Context, via backend.Backend, request backend.Request) (wire.Answer, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	idle := time.AfterFunc(a.idleTimeout, func() {
+		cancel(wire.Failf(wire.KindNetwork, "timed out: nothing but keep-alives for %v; ask again, or raise the setting idle_timeout", a.idleTimeout))
+	})
+	defer idle.Stop()
+	result, err := via.Generate(ctx, request, func(delta backend.Delta) error {
+		idle.Stop() // a slow reader is no fault of the provider's
+		defer idle.Reset(a.idleTimeout)
+		return a.take(delta)
+	})
+	if result.Usage != nil {
+		a.send("usage", *result.Usage)
+	}
+	if err == nil {
+		err = a.judge(result, request.AllowCut)
+	}
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	answer := wire.Answer{Message: a.message(), Finish: wire.FinishStop}
+	answer.Message.Opaque, answer.Message.ToolCalls = result.Opaque, completed(result.Calls)
+	for _, call := range answer.Message.ToolCalls {
+		answer.Finish = wire.FinishToolCalls
+		a.send("tool_call", wire.Called{Call: call})
+	}
+	if result.Cut {
+		answer.Finish = wire.FinishLength
+	}
+	return answer, a.emitErr
+}
+
+func (a *attempt) take(delta backend.Delta) error {
+	if a.text.Len()+a.reasoning.Len() > wire.MaxPrompt {
+		return wire.Failf(wire.KindLength, "the answer passed the limit of %d MB; set a token limit with -o max_tokens=N", wire.MaxPrompt>>20)
+	}
+	if delta.Reasoning != "" {
+		a.reasoning.WriteString(delta.Reasoning)
+		a.send("reasoning", wire.Text{Text: delta.Reasoning})
+	}
+	if delta.Text != "" {
+		a.text.WriteString(delta.Text)
+		a.send("text", wire.Text{Text: delta.Text})
+	}
+	return a.emitErr
+}
+
+func (a *attempt) send(kind string, body any) {
+	if a.emitErr == nil {
+		a.emitErr = a.emit(kind, body)
+	}
+}
+
+// judge says whether a stream that ended properly holds a whole answer.
+func (a *attempt) judge(result backend.Result, allowCut bool) error {
+	empty := strings.TrimSpace(a.text.String()) == ""
+	if !result.Cut {
+		if empty && len(result.Calls) == 0 {
+			return wire.Failf(wire.KindOther, "the answer is empty; ask again, or reword the prompt")
+		}
+		return nil
+	}
+	limit := "the token limit"
+	if result.Usage != nil && result.Usage.OutputTokens > 0 {
+		limit += fmt.Sprintf(" (%d tokens)", result.Usage.OutputTokens)
+	}
+	switch {
+	case len(result.Calls) > 0: // half a command must never run, whatever the flags say
+		return wire.Failf(wire.KindLength, "a tool call was cut off at %s; raise it with -o max_tokens=N", limit)
+	case empty:
+		return wire.Failf(wire.KindLength, "%s was reached before any answer; raise it with -o max_tokens=N", limit)
+	case !allowCut:
+		return wire.Failf(wire.KindLength, "the answer was cut off at %s; raise it with -o max_tokens=N, or accept it with --allow-cut", limit)
+	}
+	return nil
+}
+
+func (a *attempt) message() wire.Message {
+	return wire.Message{Role: wire.Assistant, Content: a.text.String(), Reasoning: a.reasoning.String()}
+}
+
+func (a *attempt) partial() *wire.Message { return new(a.message()) }
+
+// completed gives each call an id of its own, and arguments.
+func completed(calls []wire.ToolCall) []wire.ToolCall {
+	taken := map[string]bool{"": true}
+	for i := range calls {
+		call := &calls[i]
+		if taken[call.ID] {
+			call.ID = wire.NewCallID()
+		}
+		taken[call.ID] = true
+		if strings.TrimSpace(call.Arguments) == "" {
+			call.Arguments = "{}"
+		}
+	}
+	return calls
+}

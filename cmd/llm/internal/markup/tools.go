@@ -1,0 +1,103 @@
+package markup
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"kumi/cmd/llm/internal/backend"
+	"kumi/lib/wire"
+	"kumi/prompts"
+)
+
+const (
+	callOpen  = "<tool_call>"
+	callClose = "</tool_call>"
+)
+
+// TextTools is a backend that carries tools, calls and results in plain
+// messages, for a model whose API has no place for them.
+type TextTools struct{ backend.Backend }
+
+// Generate implements backend.Backend.
+func (t TextTools) Generate(ctx context.Context, request backend.Request, stream backend.Stream) (backend.Result, error) {
+	plain, err := withoutTools(request)
+	if err != nil {
+		return backend.Result{}, err
+	}
+	var calls strings.Builder
+	held, calling := "", false
+	result, err := t.Backend.Generate(ctx, plain, func(delta backend.Delta) error {
+		if calling {
+			calls.WriteString(delta.Text)
+			delta.Text = ""
+		} else if delta.Text, held, calling = cutTag(held+delta.Text, callOpen); calling {
+			calls.WriteString(callOpen + held)
+			held = ""
+		}
+		return stream(delta)
+	})
+	if calling {
+		result.Calls, held = parseCalls(calls.String(), request.Tools[0].Name)
+	}
+	if streamErr := stream(backend.Delta{Text: held}); err == nil {
+		err = streamErr
+	}
+	return result, err
+}
+
+// parseCalls returns the calls in text, and the text between them. A block that
+// is not JSON becomes the arguments of a call, so that the model hears of its mistake.
+func parseCalls(text, firstTool string) (calls []wire.ToolCall, prose string) {
+	for {
+		before, block, found := strings.Cut(text, callOpen)
+		if prose += before; !found {
+			return calls, strings.TrimRight(prose, blanks)
+		}
+		// A command may itself mention the closing tag, so the JSON says where it ends.
+		decoder := jsontext.NewDecoder(strings.NewReader(block))
+		if value, err := decoder.ReadValue(); err == nil {
+			for _, call := range gjson.ParseBytes(value).Array() {
+				calls = append(calls, wire.ToolCall{Name: call.Get("name").Str, Arguments: call.Get("arguments").String()})
+			}
+			text = strings.TrimPrefix(strings.TrimLeft(block[decoder.InputOffset():], blanks), callClose)
+			continue
+		}
+		block, text, _ = strings.Cut(block, callClose)
+		calls = append(calls, wire.ToolCall{Name: firstTool, Arguments: block})
+	}
+}
+
+func withoutTools(request backend.Request) (backend.Request, error) {
+	tools, err := wire.Encode(request.Tools)
+	if err != nil {
+		return request, err
+	}
+	lesson := strings.Replace(strings.TrimSpace(prompts.TextTools), "{{tools}}", string(tools), 1)
+	messages := request.Messages
+	if messages[0].Role == wire.System {
+		lesson, messages = textOf(messages[0])+"\n\n"+lesson, messages[1:]
+	}
+	request.Tools, request.Messages = nil, []backend.Message{{Role: wire.System, Content: wire.String(lesson)}}
+	for _, message := range messages {
+		if message.Role == wire.Tool {
+			result := strings.ReplaceAll(textOf(message), "</tool_response>", `<\/tool_response>`)
+			message.Role, message.Content = wire.User, wire.String("<tool_response>\n"+result+"\n</tool_response>")
+		}
+		if len(message.ToolCalls) > 0 {
+			text := textOf(message)
+			for _, call := range message.ToolCalls {
+				text += fmt.Sprintf(`%s{"name": %s, "arguments": %s}%s`, callOpen, wire.String(call.Name), call.Arguments, callClose)
+			}
+			message.Content = wire.String(text)
+		}
+		message.ToolCalls, message.ToolCallID = nil, ""
+		request.Messages = append(request.Messages, message)
+	}
+	return request, nil
+}
+
+func textOf(message backend.Message) string { return gjson.ParseBytes(message.Content).Str }

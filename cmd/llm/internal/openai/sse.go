@@ -1,0 +1,79 @@
+package openai
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"kumi/lib/wire"
+)
+
+var errEventTooLong = wire.Failf(wire.KindOther, "the provider sent an event of more than %d MB; ask for less at once", wire.MaxEvent>>20)
+
+// events reads server-sent events.
+type events struct {
+	lines *bufio.Reader
+	long  []byte
+	data  []byte
+	// stray gathers lines that are no part of an event: a server that ignores
+	// "stream" sends one JSON document, and a proxy its own error page.
+	stray []byte
+}
+
+// next returns the data of the next event, which is valid until the next call,
+// and whether the event is named error. A last event may come with the error.
+func (e *events) next() (data []byte, isError bool, err error) {
+	e.data = e.data[:0]
+	for err == nil {
+		var line []byte
+		line, err = e.line()
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		switch string(bytes.TrimPrefix(field, []byte("\ufeff"))) {
+		case "":
+			if len(line) == 0 && len(e.data) > 0 {
+				return bytes.TrimSpace(e.data), isError, err
+			}
+		case "data":
+			e.data = append(append(e.data, value...), '\n')
+		case "event":
+			isError = string(bytes.TrimSpace(value)) == "error"
+		case "id", "retry":
+		default:
+			e.stray = append(append(e.stray, line...), '\n')
+		}
+		if len(e.data) > wire.MaxEvent || len(e.stray) > wire.MaxEvent || errors.Is(err, errEventTooLong) {
+			return nil, false, errEventTooLong
+		}
+	}
+	return bytes.TrimSpace(e.data), isError, err
+}
+
+func (e *events) line() ([]byte, error) {
+	line, err := e.lines.ReadSlice('\n')
+	if err != nil && errors.Is(err, bufio.ErrBufferFull) {
+		for e.long = append(e.long[:0], line...); errors.Is(err, bufio.ErrBufferFull); {
+			if len(e.long) > wire.MaxEvent {
+				return nil, errEventTooLong
+			}
+			line, err = e.lines.ReadSlice('\n')
+			e.long = append(e.long, line...)
+		}
+		line = e.long
+	}
+	return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), err
+}
+
+// flushingReader calls flush before each read, which may block. So text is
+// never held back, yet a burst of chunks costs one write.
+type flushingReader struct {
+	io.Reader
+	flush func() error
+}
+
+func (r flushingReader) Read(buffer []byte) (int, error) {
+	if err := r.flush(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(buffer)
+}

@@ -1,0 +1,59 @@
+package request
+
+import (
+	"encoding/base64"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"kumi/lib/exit"
+	"kumi/lib/input"
+	"kumi/lib/wire"
+)
+
+// Attachment returns the attachment that a SOURCE names.
+func Attachment(source string) (wire.Attachment, error) {
+	switch {
+	case source == "-":
+		data, err := input.Attachment("stdin", os.Stdin)
+		return wire.Attachment{Data: data}, err
+	case strings.HasPrefix(source, "http://"), strings.HasPrefix(source, "https://"), strings.HasPrefix(source, "data:"):
+		return wire.Attachment{URL: source}, nil
+	default:
+		return wire.Attachment{Path: source}, nil
+	}
+}
+
+// load leaves an attachment as data with a type, or as an http(s) URL for the provider to fetch.
+func load(attachment *wire.Attachment) (err error) {
+	if attachment.Path != "" {
+		attachment.Data, err = input.AttachmentFile(attachment.Path)
+		attachment.Path = ""
+	} else if uri, isData := strings.CutPrefix(attachment.URL, "data:"); isData {
+		attachment.Data, err = decodeDataURI(uri)
+		attachment.URL = ""
+	}
+	switch {
+	case err != nil || attachment.URL != "":
+		return err
+	case len(attachment.Data) == 0:
+		return exit.Errorf(exit.Usage, "an attachment is empty; give it a path, a url or data")
+	case attachment.MIME == "":
+		attachment.MIME = http.DetectContentType(attachment.Data)
+	}
+	return nil
+}
+
+func decodeDataURI(uri string) ([]byte, error) {
+	head, payload, _ := strings.Cut(uri, ",")
+	payload, err := url.PathUnescape(payload)
+	data := []byte(payload)
+	if err == nil && strings.HasSuffix(head, ";base64") {
+		data, err = base64.StdEncoding.DecodeString(payload)
+	}
+	if err != nil {
+		return nil, exit.Errorf(exit.Usage, "a data URI is damaged: %w", err)
+	}
+	return data, nil
+}

@@ -1,0 +1,108 @@
+// Package answer prints a model's answer as it arrives: as text, as events or
+// in the --json envelope.
+package answer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"kumi/lib/rpc"
+	"kumi/lib/term"
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+// Print runs generate, and prints its events as the flags of cmd ask.
+func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context, rpc.Emit) (wire.Answer, error)) error {
+	ctx, cancel := withTimeout(ctx, cmd)
+	defer cancel()
+	if cmd.Bool("events") {
+		emit := rpc.Events(cmd.Writer)
+		return emit.Finish(generate(ctx, emit))
+	}
+	text, reasoning := &Lines{To: cmd.Writer}, &Lines{To: io.Discard}
+	if cmd.Bool("show-reasoning") {
+		reasoning.To = term.Stderr
+	}
+	answer, err := generate(ctx, func(kind string, body any) error {
+		if kind != "reasoning" {
+			_ = reasoning.End()
+		}
+		switch body := body.(type) {
+		case wire.Text:
+			if kind == "text" {
+				return text.Write(body.Text)
+			}
+			_ = reasoning.Write(body.Text)
+		case wire.Retry:
+			WarnOfRetry(body)
+		case wire.Usage:
+			tool.SetData(ctx, "usage", body)
+		}
+		return nil
+	})
+	_ = reasoning.End()
+	if cmd.Bool("json") {
+		setData(ctx, answer, err)
+		return err
+	}
+	for _, call := range answer.Message.ToolCalls {
+		line, encodeErr := wire.Encode(call)
+		err = cmp.Or(err, encodeErr, text.End(), text.Write(string(line)))
+	}
+	if answer.Finish == wire.FinishLength {
+		defer term.Warn("the answer was cut off at the token limit")
+	}
+	return cmp.Or(err, text.End())
+}
+
+func setData(ctx context.Context, answer wire.Answer, err error) {
+	if err != nil {
+		tool.SetData(ctx, "kind", wire.AsFailure(err).Kind)
+		return
+	}
+	tool.SetData(ctx, "model", answer.Model)
+	tool.SetData(ctx, "finish", answer.Finish)
+	if answer.Message.Reasoning != "" {
+		tool.SetData(ctx, "reasoning", answer.Message.Reasoning)
+	}
+	if len(answer.Message.ToolCalls) > 0 {
+		tool.SetData(ctx, "tool_calls", answer.Message.ToolCalls)
+	}
+}
+
+// WarnOfRetry tells the user why the answer is late.
+func WarnOfRetry(retry wire.Retry) {
+	cause := retry.Error
+	if advice := strings.LastIndex(cause, "; "); advice >= 0 {
+		cause = cause[:advice]
+	}
+	term.Warn("%s; trying again in %.1f s", cause, retry.Wait)
+}
+
+// Lines writes streamed text, and remembers whether its last line is open.
+type Lines struct {
+	To   io.Writer
+	open bool
+}
+
+func (l *Lines) Write(text string) error {
+	if text == "" {
+		return nil
+	}
+	l.open = !strings.HasSuffix(text, "\n")
+	_, err := io.WriteString(l.To, text)
+	return err
+}
+
+// End finishes the last line, if it is open.
+func (l *Lines) End() error {
+	if !l.open {
+		return nil
+	}
+	return l.Write("\n")
+}

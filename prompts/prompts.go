@@ -1,0 +1,19 @@
+// Package prompts embeds every prompt, so that a change of wording is a readable diff.
+package prompts
+
+import _ "embed" // for go:embed
+
+// Agent is the start of the agent's system prompt.
+//
+//go:embed agent.md
+var Agent string
+
+// ShellTool describes the agent's one tool, as JSON.
+//
+//go:embed shell-tool.json
+var ShellTool []byte
+
+// TextTools teaches tool calls to a model whose API has none. The tools replace {{tools}}.
+//
+//go:embed text-tools.md
+var TextTools string
