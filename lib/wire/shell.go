@@ -1,5 +1,14 @@
 package wire
 
+// The types of shell's requests, and of the event that carries text as it is printed.
+const (
+	ShellRun       = "run"
+	ShellInput     = "input"
+	ShellWait      = "wait"
+	ShellInterrupt = "interrupt"
+	ShellOutput    = "output"
+)
+
 // ShellRequest is the body of shell's run, input and wait requests.
 type ShellRequest struct {
 	Command string `json:"command,omitzero"`
@@ -23,7 +32,7 @@ type ShellResult struct {
 	Status *int `json:"status,omitzero"`
 	// Output is the clean text since the last result, cut to its head and tail if long.
 	Output string `json:"output"`
-	// File holds the output in full where Output was cut.
+	// File holds the output, up to a cap, where Output was cut.
 	File string `json:"file,omitzero"`
 	// Notes say what happened to the shell itself, such as a restart.
 	Notes []string `json:"notes,omitempty"`

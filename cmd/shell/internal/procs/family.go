@@ -1,0 +1,167 @@
+// Package procs starts, watches and ends the processes below this one.
+package procs
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	// hangupGrace is how long processes may take to end by themselves.
+	hangupGrace = 500 * time.Millisecond
+	// killGrace ends the wait for what cannot be killed, such as a child of sudo.
+	killGrace = 3 * time.Second
+)
+
+// Process is one that has not yet ended.
+type Process struct {
+	PID, Parent, Group, Session int
+	// Busy means that it is computing, or waiting for a disk.
+	Busy bool
+}
+
+// Family is all the descendants of this process. It collects every child that
+// ends, so nothing else in the process may wait for one.
+type Family struct {
+	mu      sync.Mutex
+	watched map[int]chan int
+}
+
+// Adopt makes this process the parent of its orphaned descendants, where the system can.
+func Adopt() *Family {
+	adoptOrphans()
+	f := &Family{watched: map[int]chan int{}}
+	ended := make(chan os.Signal, 1)
+	signal.Notify(ended, syscall.SIGCHLD)
+	go func() {
+		for range ended {
+			f.collect()
+		}
+	}()
+	return f
+}
+
+// Start runs a program in a session of its own. The channel gets its exit
+// status, or 128 and the number of the signal that killed it.
+func (f *Family) Start(path string, args []string, attr *syscall.ProcAttr) (int, <-chan int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	attr.Sys.Setsid = true
+	pid, err := syscall.ForkExec(path, args, attr)
+	if err != nil {
+		return 0, nil, err
+	}
+	f.watched[pid] = make(chan int, 1)
+	return pid, f.watched[pid], nil
+}
+
+// collect reports whether any child is left.
+func (f *Family) collect() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for {
+		var how syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &how, syscall.WNOHANG, nil)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if pid <= 0 {
+			return err == nil
+		}
+		if watcher := f.watched[pid]; watcher != nil {
+			if delete(f.watched, pid); how.Signaled() {
+				watcher <- 128 + int(how.Signal())
+			} else {
+				watcher <- how.ExitStatus()
+			}
+		}
+	}
+}
+
+// Members returns the descendants, and whatever else is in the given session.
+func (*Family) Members(session int) []Process {
+	children := map[int][]Process{}
+	self := os.Getpid()
+	for _, process := range list() {
+		parent := process.Parent
+		if process.Session == session {
+			parent = self
+		}
+		children[parent] = append(children[parent], process)
+	}
+	members := children[self]
+	for i := 0; i < len(members); i++ {
+		members = append(members, children[members[i].PID]...)
+		delete(children, members[i].PID)
+	}
+	return members
+}
+
+// End asks all Members to end, and kills those that do not.
+func (f *Family) End(session int) {
+	started := time.Now()
+	asked := map[int]bool{}
+	for pause := 200 * time.Microsecond; time.Since(started) < killGrace; pause = min(2*pause, 10*time.Millisecond) {
+		hasChildren := f.collect()
+		if adoptsOrphans && !hasChildren {
+			return
+		}
+		members := f.Members(session)
+		if !hasChildren && len(members) == 0 {
+			return
+		}
+		for _, process := range members {
+			if time.Since(started) > hangupGrace {
+				_ = syscall.Kill(process.PID, syscall.SIGKILL)
+			} else if !asked[process.PID] {
+				asked[process.PID] = true
+				for _, request := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGCONT} {
+					_ = syscall.Kill(process.PID, request)
+				}
+			}
+		}
+		time.Sleep(pause)
+	}
+}
+
+// InGroup returns the processes of one process group.
+func InGroup(group int) []Process {
+	var members []Process
+	for _, process := range list() {
+		if process.Group == group {
+			members = append(members, process)
+		}
+	}
+	return members
+}
+
+// Interest is what a process is doing about a terminal's input.
+type Interest int
+
+// The kinds of Interest, weakest first.
+const (
+	Uninterested Interest = iota
+	// Unknown is for a process that may not be inspected, such as sudo.
+	Unknown
+	// Polling is waiting for input or for something else.
+	Polling
+	// Reading is waiting for input alone.
+	Reading
+)
+
+// GroupInterest returns the strongest Interest of a process group in the
+// terminal at the given path. A group with a busy process has none.
+func GroupInterest(group int, terminal string) Interest {
+	strongest := Uninterested
+	for _, process := range InGroup(group) {
+		if process.Busy {
+			return Uninterested
+		}
+		strongest = max(strongest, interest(process.PID, terminal))
+	}
+	return strongest
+}

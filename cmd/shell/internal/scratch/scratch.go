@@ -1,0 +1,63 @@
+// Package scratch is a shell's private folder.
+//
+// A command may empty /tmp, so the folder is made again whenever it is missing.
+package scratch
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"kumi/lib/dirs"
+)
+
+// Dir is the folder's path.
+type Dir string
+
+// Name chooses a folder, and does not make it yet.
+func Name() Dir {
+	base, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		base = "/tmp"
+	}
+	return Dir(filepath.Join(base, "kumi-shell-"+strings.ToLower(rand.Text()[:12])))
+}
+
+// Path returns where the file called name is.
+func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
+
+// Open opens a file for writing, as it is or newly made.
+func (d Dir) Open(name string) (*os.File, error) {
+	info, err := os.Lstat(string(d))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = os.MkdirAll(string(d), dirs.DirMode)
+	} else if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()) {
+		err = fmt.Errorf("%s is not a folder that you own", d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenFile(d.Path(name), os.O_WRONLY|os.O_CREATE, dirs.FileMode)
+}
+
+// Write sets a file's content. It writes in place, because ext4 sends a file
+// to the disk when it is emptied or renamed over.
+func (d Dir) Write(name, content string) error {
+	file, err := d.Open(name)
+	if err == nil {
+		_, err = file.WriteString(content)
+		err = errors.Join(err, file.Truncate(int64(len(content))), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("%w; free some space, or set TMPDIR to a folder that you can write", err)
+	}
+	return nil
+}
+
+// Remove removes the folder with all that is in it.
+func (d Dir) Remove() { _ = os.RemoveAll(string(d)) }
