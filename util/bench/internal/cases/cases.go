@@ -1,0 +1,40 @@
+// Package cases declares what is measured, and checks that it was really done.
+//
+// Fixtures are made on first use, so a run pays only for its own cases.
+package cases
+
+import (
+	"slices"
+	"strings"
+
+	"kumi/lib/exit"
+	"kumi/util/bench/internal/measure"
+)
+
+// All is every case, in the order in which they run.
+var All = []measure.Case{oneShot, oneShotHTTPS, stream, largeStdin, agentSteps, agentOutputs, smallCalls, chatGenerate, chatList}
+
+// Names lists the cases.
+func Names() string {
+	var names []string
+	for _, c := range All {
+		names = append(names, c.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Named returns the cases with those names, or all of them for none.
+func Named(names []string) ([]measure.Case, error) {
+	if len(names) == 0 {
+		return slices.Clone(All), nil
+	}
+	var chosen []measure.Case
+	for _, name := range names {
+		i := slices.IndexFunc(All, func(c measure.Case) bool { return c.Name == name })
+		if i < 0 {
+			return nil, exit.Errorf(exit.Usage, "unknown case %.60q; use one of: %s", name, Names())
+		}
+		chosen = append(chosen, All[i])
+	}
+	return chosen, nil
+}

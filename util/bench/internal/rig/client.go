@@ -1,0 +1,62 @@
+package rig
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"kumi/util/bench/internal/peers"
+)
+
+// Folders says where the programs are. Its paths are absolute.
+type Folders struct {
+	Kumi, Peers string
+	// Bench holds bench itself, bare and meter.
+	Bench string
+}
+
+// Client is a program and its arguments.
+type Client struct {
+	// Peer is nil for a program of ours.
+	Peer *peers.Peer
+
+	program string
+	args    []string
+}
+
+// Bare is the bare Go HTTP client.
+var Bare = Client{program: "bare"}
+
+// Kumi returns one of kumi's programs.
+func Kumi(program string, args ...string) Client { return Client{program: program, args: args} }
+
+// Peer returns a peer's program.
+func Peer(peer *peers.Peer, args ...string) Client { return Client{Peer: peer, args: args} }
+
+// With returns the client with more arguments.
+func (c Client) With(args ...string) Client {
+	c.args = slices.Concat(c.args, args)
+	return c
+}
+
+// IsBare reports whether the client prints the provider's response unparsed.
+func (c Client) IsBare() bool { return c.program == Bare.program }
+
+func (f Folders) find(c Client) (string, error) {
+	switch {
+	case c.Peer != nil:
+		return c.Peer.Path(f.Peers)
+	case c.IsBare():
+		return built(f.Bench, c.program)
+	}
+	return built(f.Kumi, c.program)
+}
+
+func built(dir, program string) (string, error) {
+	path, err := exec.LookPath(filepath.Join(dir, program))
+	if err != nil {
+		return "", fmt.Errorf("%s is missing from %s; run make bench, which builds it", program, dir)
+	}
+	return path, nil
+}
