@@ -1,0 +1,50 @@
+package ollama
+
+import (
+	"context"
+	"net/http"
+
+	"kumi/lib/rpc"
+	"kumi/lib/wire"
+)
+
+// Generate streams one answer, in a context that holds the whole prompt.
+func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Message], emit rpc.Emit) (wire.Answer, error) {
+	r, err := translate(generate)
+	if err == nil && r.images > 0 {
+		err = d.checkVision(ctx, r.model)
+	}
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	w, err := d.openWindow(ctx, r)
+	for err == nil {
+		s := &stream{emit: emit}
+		err = d.chat(ctx, r, w.size, s)
+		if isOverflow(err) && !s.started() {
+			_ = emit("progress", wire.Text{Text: "enlarging the context"})
+			err = w.grow(ctx)
+			continue
+		}
+		if err == nil && s.finish == wire.FinishLength && !generate.AllowCut {
+			err = w.filled(ctx, s.usage)
+		}
+		if err != nil {
+			return wire.Answer{}, wire.WithPartial(err, new(s.message()))
+		}
+		return wire.Answer{Message: s.message(), Finish: s.finish}, nil
+	}
+	return wire.Answer{}, err
+}
+
+func (d *Driver) chat(ctx context.Context, r *request, size int, s *stream) error {
+	response, err := d.send(ctx, "/api/chat", r.body(size))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return rejected(response, r.model)
+	}
+	return s.read(ctx, response.Body)
+}
