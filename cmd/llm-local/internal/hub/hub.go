@@ -1,0 +1,162 @@
+// Package hub lists and downloads the files of a repository on Hugging Face.
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"kumi/lib/httpapi"
+	"kumi/lib/wire"
+)
+
+const (
+	defaultEndpoint = "https://huggingface.co"
+	maxRedirects    = 10
+	maxPages        = 100
+	// patience is how long the hub may send nothing. A mirror fetches a whole file before it answers.
+	patience = 5 * time.Minute
+)
+
+var errStalled = wire.Failf(wire.KindNetwork, "the hub sent nothing for %v; try again, and the download resumes", patience)
+
+// Hub is Hugging Face, or the mirror that HF_ENDPOINT names.
+type Hub struct {
+	endpoint, token string
+	offline         bool
+}
+
+// New returns the hub. If offline is set, only one on loopback will answer.
+func New(token string, offline bool) Hub {
+	return Hub{strings.TrimSuffix(cmp.Or(os.Getenv("HF_ENDPOINT"), defaultEndpoint), "/"), token, offline}
+}
+
+// File is a file of a repository. Its Path is the hub's word, and not fit for use on disk.
+type File struct {
+	Repo string `json:"-"`
+	Type string `json:"type"`
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// LFS is set for the large files only.
+	LFS struct {
+		SHA256 string `json:"oid"`
+	} `json:"lfs"`
+}
+
+// Files lists repo, which is OWNER/NAME.
+func (h Hub) Files(ctx context.Context, repo string) ([]File, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errStalled)
+	defer cancel()
+	var files []File
+	address := h.endpoint + "/api/models/" + repo + "/tree/main?recursive=true"
+	for range maxPages {
+		page, next, err := h.page(ctx, repo, address)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range page {
+			if file.Repo = repo; file.Type == "file" {
+				files = append(files, file)
+			}
+		}
+		if next == "" {
+			return files, nil
+		}
+		address = next
+	}
+	return nil, wire.Failf(wire.KindOther, "%s has too many files to list; download the one you want, and give its path", repo)
+}
+
+// page takes only the query from the link to the next page, so that the token stays with this hub.
+func (h Hub) page(ctx context.Context, repo, address string) (files []File, next string, err error) {
+	response, err := h.get(ctx, repo, address, "")
+	if err != nil {
+		return nil, "", err
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(io.LimitReader(response.Body, wire.MaxEvent))
+	if err != nil {
+		return nil, "", httpapi.Unreachable(ctx, err)
+	}
+	if wire.Decode(content, &files) != nil {
+		return nil, "", wire.Failf(wire.KindOther, "the hub sent no list of files for %s; check HF_ENDPOINT", repo)
+	}
+	if link := regexp.MustCompile(`<[^>?]*(\?[^>]*)>; *rel="next"`).FindStringSubmatch(response.Header.Get("Link")); link != nil {
+		base, _, _ := strings.Cut(address, "?")
+		next = base + link[1]
+	}
+	return files, next, nil
+}
+
+func (h Hub) get(ctx context.Context, repo, address, byteRange string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || request.URL.Host == "" {
+		return nil, wire.Failf(wire.KindConfig, "HF_ENDPOINT is not a URL; set it as in %s", defaultEndpoint)
+	}
+	if err := h.allow(repo, request.URL); err != nil {
+		return nil, err
+	}
+	if h.token != "" {
+		request.Header.Set("Authorization", "Bearer "+h.token)
+	}
+	if byteRange != "" {
+		request.Header.Set("Range", byteRange)
+	}
+	request.Close = true
+	client := httpapi.NewClient(address, "")
+	client.CheckRedirect = func(next *http.Request, earlier []*http.Request) error {
+		// Go would pass the token on to a subdomain, or to another port.
+		next.Header.Del("Authorization")
+		if len(earlier) > maxRedirects {
+			return wire.Failf(wire.KindNetwork, "the hub redirects without end; check HF_ENDPOINT")
+		}
+		return h.allow(repo, next.URL)
+	}
+	response, err := client.Do(request)
+	if refusal, ok := errors.AsType[*wire.Failure](err); ok {
+		return nil, refusal
+	}
+	if err != nil {
+		return nil, unreachable(ctx, request.URL.Host, err)
+	}
+	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
+		return nil, rejected(response, repo)
+	}
+	return response, nil
+}
+
+func (h Hub) allow(repo string, address *url.URL) error {
+	if h.offline && !httpapi.IsLoopback(address.String()) {
+		return wire.Failf(wire.KindConfig, "%s is not downloaded, and offline forbids %s; pull it once with offline unset", repo, address.Host)
+	}
+	return nil
+}
+
+func unreachable(ctx context.Context, host string, err error) error {
+	failure := wire.AsFailure(httpapi.Unreachable(ctx, err))
+	if cause, found := strings.CutPrefix(failure.Text, "no connection: "); found {
+		cause, _, _ = strings.Cut(cause, "; ")
+		failure.Text = "no connection to " + host + ": " + cause + "; check the network and HF_ENDPOINT"
+	}
+	return failure
+}
+
+func rejected(response *http.Response, repo string) error {
+	failure := httpapi.Rejected(response)
+	switch response.StatusCode {
+	// The hub answers 401 for a repository that does not exist, too.
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
+		return wire.Failf(wire.KindConfig, "the hub does not serve %s (HTTP %d); check the name, or set HF_TOKEN if it is gated or private",
+			repo, response.StatusCode)
+	default:
+		failure.Text = "downloading " + repo + ": " + failure.Text
+		return failure
+	}
+}

@@ -1,0 +1,46 @@
+// Package programs finds and installs the other people's programs that local models need.
+package programs
+
+import (
+	"os/exec"
+	"path/filepath"
+
+	"kumi/lib/dirs"
+	"kumi/lib/exit"
+)
+
+// Program is an executable, and the package that holds it.
+type Program struct {
+	name, purpose string
+	// pkg is the same at conda-forge and Homebrew.
+	pkg   string
+	setup string
+}
+
+// The programs. Each gets a prefix of its own: installed together, Ollama
+// loads llama.cpp's libraries and aborts.
+var (
+	Server   = Program{"llama-server", "runs local models", "llama.cpp", "llm-local setup"}
+	Importer = Program{"ollama", "converts safetensors to GGUF", "ollama", "llm-local setup --importer"}
+)
+
+// Find returns the program's path. One on PATH wins, since it may have been
+// built for this machine's GPU.
+func (p Program) Find() (string, error) {
+	if path, err := exec.LookPath(p.name); err == nil {
+		return path, nil
+	}
+	link, err := p.link()
+	if err != nil {
+		return "", err
+	}
+	path, err := exec.LookPath(filepath.Join(link, "bin", p.name))
+	if err != nil {
+		return "", exit.Errorf(exit.Missing, "%s, which %s, is not installed; run `%s`", p.name, p.purpose, p.setup)
+	}
+	return path, nil
+}
+
+// link leads to the package's prefix. It is made last, so that an interrupted
+// installation is not taken for a whole one: a conda prefix cannot be renamed.
+func (p Program) link() (string, error) { return dirs.Cache("runtimes", p.pkg) }
