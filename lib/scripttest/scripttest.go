@@ -124,6 +124,7 @@ func queryJSON(ts *testscript.TestScript, negated bool, args []string) {
 // check compares what a gjson path finds with a value in which \n is a newline,
 // or with no value, only checks that it exists.
 func check(ts *testscript.TestScript, negated bool, document, path string, value []string) {
+	need(ts, !strings.HasSuffix(path, "."), "quote a path with #, which otherwise starts a comment")
 	found := gjson.Get(document, path)
 	holds := found.Exists()
 	if len(value) > 0 {

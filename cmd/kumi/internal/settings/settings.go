@@ -1,0 +1,128 @@
+// Package settings changes the user's settings file.
+//
+// It edits the text and does not encode it anew, since the comments and the
+// order are the user's. The result is parsed before it is saved.
+package settings
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"kumi/lib/config"
+	"kumi/lib/dirs"
+	"kumi/lib/exit"
+	"kumi/lib/files"
+)
+
+// ParseKey reads a key as people type it: a name with dots, such as llama.cpp, needs no quotes.
+func ParseKey(typed string) (config.Key, config.Setting, error) {
+	for _, setting := range config.Known {
+		pattern := "^(" + strings.NewReplacer(".", `)\.(`, "*", ".+?").Replace(setting.Pattern) + ")$"
+		if parts := regexp.MustCompile(pattern).FindStringSubmatch(typed); parts != nil {
+			for i := range parts {
+				parts[i] = strings.Trim(parts[i], `"'`)
+			}
+			return parts[1:], setting, nil
+		}
+	}
+	return nil, config.Setting{}, exit.Errorf(exit.Usage, "%w", config.Unknown(strings.Split(typed, ".")))
+}
+
+// Set checks a value, saves it, and returns its key.
+func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
+	key, setting, err := ParseKey(typedKey)
+	if err != nil {
+		return nil, err
+	}
+	value := any(typedValue)
+	if !setting.Text {
+		value = parseValue(typedValue)
+	}
+	if err := setting.Check(key, value); err != nil {
+		return nil, exit.Errorf(exit.Usage, "%s %w", key, err)
+	}
+	return key, change(ctx, func(doc *document) { doc.set(key, value) })
+}
+
+// parseValue reads TOML, else JSON's way of writing a table, else plain text.
+func parseValue(typed string) any {
+	var table map[string]any
+	if _, err := toml.Decode("value = "+typed, &table); err == nil && len(table) == 1 {
+		return table["value"]
+	}
+	if value, ok := fromJSON(typed); ok {
+		return value
+	}
+	return typed
+}
+
+// Unset removes a key and all below it, known or not.
+func Unset(ctx context.Context, typedKey string) error {
+	found := false
+	err := change(ctx, func(doc *document) {
+		if key := find(doc.table, strings.ReplaceAll(typedKey, `"`, "")); key != nil {
+			found = true
+			doc.set(key, nil)
+		}
+	})
+	if err == nil && !found {
+		_, _, err = ParseKey(typedKey) // a setting that is not set is as wanted, but a typo is not
+	}
+	return err
+}
+
+// find returns the key in table that typed spells.
+func find(table map[string]any, typed string) config.Key {
+	for name, value := range table {
+		if name == typed {
+			return config.Key{name}
+		}
+		inner, _ := value.(map[string]any)
+		if rest, below := strings.CutPrefix(typed, name+"."); below {
+			if key := find(inner, rest); key != nil {
+				return append(config.Key{name}, key...)
+			}
+		}
+	}
+	return nil
+}
+
+// change edits the file under a lock, so that no parallel change is lost.
+func change(ctx context.Context, edit func(*document)) error {
+	path, err := config.UserFile()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
+		return err
+	}
+	lock, err := files.Lock(ctx, filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	text, table, err := config.Syntax(path, content)
+	if err != nil {
+		return err
+	}
+	doc := &document{text, table}
+	if edit(doc); doc.text == text {
+		return nil
+	}
+	if _, _, err := config.Syntax(path, []byte(doc.text)); err != nil {
+		return fmt.Errorf("that change does not fit how %s is written; make it in an editor", path)
+	}
+	return files.Replace(path, []byte(doc.text))
+}
