@@ -164,14 +164,22 @@ func (s *screen) pass(end int) {
 	}
 }
 
-// finishRows leaves out the empty rows below the cursor; of a page, all but one.
+// finishRows leaves out the empty rows below the cursor, and the blank margins of a page.
 func (s *screen) finishRows() {
 	last := len(s.rows) - 1
-	for last > 0 && len(s.rows[last].cells) == 0 && (last > s.row || s.addressed && len(s.rows[last-1].cells) == 0) {
+	for last > s.row && len(s.rows[last].cells) == 0 {
 		last--
 	}
+	start := len(s.finished)
 	for i, line := range s.rows[:last+1] {
+		line.redrawn = line.redrawn || s.addressed
 		if s.finished = line.appendTo(s.finished); i < last {
+			s.finished = append(s.finished, '\n')
+		}
+	}
+	if s.addressed {
+		page := bytes.Trim(s.finished[start:], "\n")
+		if s.finished = append(s.finished[:start], page...); len(page) > 0 {
 			s.finished = append(s.finished, '\n')
 		}
 	}

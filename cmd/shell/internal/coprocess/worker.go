@@ -13,7 +13,7 @@ import (
 	"kumi/cmd/shell/internal/session"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
-	"kumi/lib/tool"
+	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
@@ -39,7 +39,8 @@ func Work(ctx context.Context, dir scratch.Dir) error {
 		return err
 	}
 	defer shell.Close()
-	if err := tool.Serve(ctx, server(shell, summary)); !errors.Is(err, errGuardGone) {
+	urgent := &interrupts{}
+	if err := server(shell, summary, urgent).Serve(ctx, io.TeeReader(os.Stdin, urgent), term.Stdout); !errors.Is(err, errGuardGone) {
 		return err
 	}
 	return nil
@@ -47,9 +48,11 @@ func Work(ctx context.Context, dir scratch.Dir) error {
 
 type operation func(context.Context, wire.ShellRequest) (wire.ShellResult, error)
 
-func server(shell *session.Session, summary *output.Summary) rpc.Server {
+func server(shell *session.Session, summary *output.Summary, urgent *interrupts) rpc.Server {
 	handler := func(do operation) rpc.Handler {
 		return rpc.Handle(func(ctx context.Context, request wire.ShellRequest, emit rpc.Emit) (wire.ShellResult, error) {
+			ctx, stop := urgent.watch(ctx)
+			defer stop()
 			summary.Preview(func(text string) { _ = emit(wire.ShellOutput, wire.Text{Text: text}) })
 			result, err := do(ctx, request)
 			if err != nil {
@@ -76,9 +79,9 @@ func server(shell *session.Session, summary *output.Summary) rpc.Server {
 			wire.ShellWait: handler(func(ctx context.Context, request wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Wait(ctx, session.Timeout(request))
 			}),
-			wire.ShellInterrupt: handler(func(context.Context, wire.ShellRequest) (wire.ShellResult, error) {
+			wire.ShellInterrupt: urgent.served(handler(func(context.Context, wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Interrupt(), nil
-			}),
+			})),
 		},
 	}
 }

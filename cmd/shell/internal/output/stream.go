@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"kumi/cmd/shell/internal/clean"
@@ -41,13 +42,15 @@ func (s *Stream) Write(raw []byte) {
 	s.cleaner.Write(raw)
 }
 
-// Start passes reader all text from now until Detach, and returns what came before.
-func (s *Stream) Start(reader func(text string)) Excerpt {
+// Start passes reader all text from now until Detach, and earlier an excerpt of what came before.
+func (s *Stream) Start(earlier, reader func(text string)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cleaner.End()
 	s.reader = reader
-	return s.log.take()
+	if kept := s.log.take(); kept.Size > 0 {
+		earlier(strings.TrimSuffix(kept.Text, "\n") + "\n")
+	}
 }
 
 // Resume is Start that passes reader what came before too. It returns false

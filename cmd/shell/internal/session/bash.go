@@ -53,8 +53,8 @@ type bash struct {
 	asked int
 }
 
-func startBash(family *procs.Family, sink terminal.Sink, path, dir string, env []string) (*bash, error) {
-	tty, err := terminal.Open(sink)
+func startBash(family *procs.Family, flow *flow, path, dir string, env []string) (*bash, error) {
+	tty, err := terminal.Open(flow)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func startBash(family *procs.Family, sink terminal.Sink, path, dir string, env [
 			Sys:   &syscall.SysProcAttr{Setctty: true, Ctty: 2},
 		})
 	}
-	go b.readReports(reports)
+	go b.readReports(reports, flow)
 	if err != nil {
 		b.release()
 		return nil, fmt.Errorf("cannot start %s: %w", path, err)
@@ -86,10 +86,10 @@ func (b *bash) send(lines ...string) { _, _ = b.lines.WriteString(strings.Join(l
 // since an interrupted bash drops the rest of the line that it was running.
 func (b *bash) ask() string {
 	b.asked++
-	return fmt.Sprintf(`\builtin printf '\0%s %d %%s %%s\0' "$?" "${PWD-}"`, b.token, b.asked)
+	return fmt.Sprintf(`\builtin printf '\0%%s %%s %%s %%s\0' %s %d "$?" "${PWD-}"`, b.token, b.asked)
 }
 
-func (b *bash) readReports(from *os.File) {
+func (b *bash) readReports(from *os.File, flow *flow) {
 	defer from.Close()
 	for records := bufio.NewReaderSize(from, 16<<10); ; {
 		record, err := records.ReadSlice(0)
@@ -102,6 +102,7 @@ func (b *bash) readReports(from *os.File) {
 		if fields := strings.SplitN(string(record[:len(record)-1]), " ", 4); len(fields) == 4 && fields[0] == b.token {
 			number, _ := strconv.Atoi(fields[1])
 			status, _ := strconv.Atoi(fields[2])
+			flow.answered(number)
 			b.reports <- report{number, status, fields[3]}
 		}
 	}

@@ -17,9 +17,12 @@ type flow struct {
 	to Output
 	// total counts all bytes, and idle those since the last command ended.
 	total, idle atomic.Int64
-	running     atomic.Bool
-	wake        chan struct{}
+	// awaited is the number of the report that ends the running command, or 0.
+	awaited atomic.Int64
+	wake    chan struct{}
 }
+
+func (f *flow) running() bool { return f.awaited.Load() != 0 }
 
 func (f *flow) Write(raw []byte) {
 	f.total.Add(int64(len(raw)))
@@ -28,7 +31,7 @@ func (f *flow) Write(raw []byte) {
 }
 
 func (f *flow) Pace() {
-	if !f.running.Load() && f.idle.Load() > idleAllowance {
+	if !f.running() && f.idle.Load() > idleAllowance {
 		select {
 		case <-f.wake:
 		case <-time.After(idlePause):
@@ -36,11 +39,18 @@ func (f *flow) Pace() {
 	}
 }
 
-func (f *flow) setRunning(running bool) {
-	f.idle.Store(0)
-	f.running.Store(running)
+func (f *flow) begin(report int) {
+	f.awaited.Store(int64(report))
 	select {
 	case f.wake <- struct{}{}:
 	default:
+	}
+}
+
+// answered is told of each report as it arrives, whether or not a request is waiting for it.
+func (f *flow) answered(report int) {
+	if awaited := f.awaited.Load(); awaited != 0 && awaited <= int64(report) {
+		f.idle.Store(0)
+		f.awaited.CompareAndSwap(awaited, 0)
 	}
 }

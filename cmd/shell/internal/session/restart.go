@@ -25,8 +25,8 @@ const (
 // runs the EXIT trap, so it is also sent after commands. The file is written
 // in place, for speed; the mark at both ends shows that it is whole.
 func (s *Session) snapshotLine(mark string) string {
-	return fmt.Sprintf(`{ \builtin printf '%[1]s\0%%s\0' "${PWD-}"; \builtin umask -p; \builtin export -p; \builtin declare -f; `+
-		`\builtin printf '\0%[1]s\0'; } 2>/dev/null 1<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
+	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}"; \builtin umask -p; \builtin export -p; \builtin declare -f; `+
+		`\builtin printf '\0%%s\0' %[1]s; } 2>/dev/null 1<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
 }
 
 func (s *Session) requestSnapshot() {

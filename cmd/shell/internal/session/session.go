@@ -83,16 +83,18 @@ func Start(dir scratch.Dir, output Output) (*Session, error) {
 
 // Close ends every process that the shell started, and removes its files.
 func (s *Session) Close() {
-	s.flow.setRunning(true) // a job may have last words
 	s.family.End(int(s.leader.Load()))
 	s.scratch.Remove()
 }
 
-// Dir returns the working directory after the last command.
+// Dir returns the working directory after the last command whose end was returned.
 func (s *Session) Dir() string { return *s.dir.Load() }
 
 // Running reports whether a command is under way.
-func (s *Session) Running() bool { return s.flow.running.Load() }
+func (s *Session) Running() bool { return s.flow.running() }
+
+// HasCommand reports whether there is a command to wait for, which may have ended meanwhile.
+func (s *Session) HasCommand() bool { return s.command != nil }
 
 // HasJobs reports whether any process but bash is alive.
 func (s *Session) HasJobs() bool { return len(s.family.Members(int(s.leader.Load()))) > 1 }
@@ -153,7 +155,7 @@ func (s *Session) Run(ctx context.Context, text string, timeout time.Duration) (
 		s.note("the working directory %s no longer exists; cd to another", s.Dir())
 	}
 	s.bash.terminal.Reset()
-	s.flow.setRunning(true)
+	s.flow.begin(s.bash.asked + 1)
 	s.bash.send(s.sourceLine(), s.bash.ask())
 	s.command = &command{number: s.bash.asked, reportedAt: -1}
 	return s.Wait(ctx, timeout)

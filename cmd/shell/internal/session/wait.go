@@ -90,7 +90,7 @@ func (s *Session) takeExit(status int) {
 
 func (s *Session) end(status int) {
 	s.command.ended, s.status = true, status
-	s.flow.setRunning(false)
+	s.flow.answered(s.command.number)
 }
 
 // watcher decides when a command that has not ended is worth reporting.
