@@ -1,7 +1,10 @@
 // Package prompts embeds every prompt, so that a change of wording is a readable diff.
 package prompts
 
-import _ "embed" // for go:embed
+import (
+	_ "embed" // for go:embed
+	"strings"
+)
 
 // Agent is the start of the agent's system prompt.
 //
@@ -17,3 +20,16 @@ var ShellTool []byte
 //
 //go:embed text-tools.md
 var TextTools string
+
+//go:embed notices.md
+var notices string
+
+// Notice returns what kumi says to a model on one occasion: the line under that heading in notices.md.
+func Notice(occasion string) string {
+	_, below, found := strings.Cut(notices, "# "+occasion+"\n")
+	if !found {
+		panic("notices.md lacks " + occasion)
+	}
+	notice, _, _ := strings.Cut(below, "\n")
+	return notice
+}

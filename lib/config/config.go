@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -159,13 +158,4 @@ func Unknown(key Key) error {
 		}
 	}
 	return fmt.Errorf("unknown setting %s; the nearest is %s", key, nearest)
-}
-
-// Instructions returns the paths where instructions.md may be: the user's, then the project's.
-func (s *Settings) Instructions() ([]string, error) {
-	user, err := dirs.Config("instructions.md")
-	if s.Project == "" {
-		return []string{user}, err
-	}
-	return []string{user, filepath.Join(s.Project, "instructions.md")}, err
 }

@@ -79,11 +79,26 @@ func (s *Settings) ProviderNames() []string {
 	return names
 }
 
-// IsModel reports whether text is exactly an alias, or a model of a known provider.
+// KeyVariables returns the names of the variables that may hold a provider's key.
+func (s *Settings) KeyVariables() []string {
+	// These reach models too, through a driver or a provider that the user sets up.
+	names := []string{"ANTHROPIC_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY", "AZURE_OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "TOGETHER_API_KEY", "CEREBRAS_API_KEY"}
+	for _, p := range BuiltIn {
+		names = append(names, p.KeyEnv)
+	}
+	for _, p := range s.Providers {
+		names = append(names, p.KeyEnv)
+	}
+	return names
+}
+
+// IsModel reports whether text is exactly an alias, a model of a known provider, or
+// the provider's own name for the default model.
 func (s *Settings) IsModel(text string) bool {
 	provider, model, _ := strings.Cut(text, "/")
 	_, known := s.Provider(provider)
-	return s.Aliases[text] != "" || known && model != "" && !strings.ContainsAny(model, " \t\n")
+	_, defaultModel, _ := strings.Cut(s.Model, "/")
+	return s.Aliases[text] != "" || text != "" && text == defaultModel || known && model != "" && !strings.ContainsAny(model, " \t\n")
 }
 
 // ollamaURL reads OLLAMA_HOST as Ollama's own client does.

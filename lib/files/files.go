@@ -62,3 +62,12 @@ func Lock(ctx context.Context, path string) (*os.File, error) {
 		}
 	}
 }
+
+// Point makes path a symlink to target. As a record of one short value, a
+// symlink is replaced whole with no wait for the disk.
+func Point(path, target string) error {
+	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
+		return err
+	}
+	return renameio.Symlink(target, path)
+}

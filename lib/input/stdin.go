@@ -29,6 +29,8 @@ type Prompt struct {
 	// Words is what the arguments say.
 	Words   string
 	NoStdin bool
+	// MayBeEmpty allows for no text at all, as in the output of a command.
+	MayBeEmpty bool
 }
 
 // Read returns the whole prompt.
@@ -64,7 +66,7 @@ func (p Prompt) Copy(ctx context.Context, each func([]byte)) error {
 		})
 	}
 	switch {
-	case err != nil:
+	case err != nil, p.MayBeEmpty && !hasWords:
 		return err
 	case !hasData && !hasWords:
 		return exit.Errorf(exit.Usage, "the input is empty; give text as an argument or on stdin")

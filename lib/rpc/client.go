@@ -38,6 +38,16 @@ func NewClient(name string, events io.Reader, requests io.Writer) *Client {
 // Gone is closed once the peer has stopped answering.
 func (c *Client) Gone() <-chan struct{} { return c.gone }
 
+// Ended reports whether the peer has stopped answering.
+func (c *Client) Ended() bool {
+	select {
+	case <-c.gone:
+		return true
+	default:
+		return false
+	}
+}
+
 func (c *Client) deliver(event Line) {
 	c.mu.Lock()
 	call := c.calls[event.id]

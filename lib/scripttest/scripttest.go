@@ -54,7 +54,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 	t.Helper()
 	bin := Bin(t)
 	commands := Commands{
-		"exits": exits, "json": queryJSON, "await": await, "capture": capture,
+		"exits": exits, "json": queryJSON, "await": await, "capture": capture, "terminal": terminal,
 		"reply": reply, "request": request, "requests": requests, "connections": connections,
 	}
 	maps.Copy(commands, extra)
@@ -70,7 +70,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 func setup(env *testscript.Env, bin string) error {
 	server := startProvider(env.WorkDir)
 	env.Defer(server.stop)
-	env.Values[providerKey{}] = server
+	env.Values[providerKey{}], env.Values[environmentKey{}] = server, env
 	home := filepath.Join(env.WorkDir, ".home")
 	settings := filepath.Join(home, ".config", "kumi", "config.toml")
 	for name, value := range map[string]string{

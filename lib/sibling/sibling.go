@@ -79,9 +79,12 @@ func StartCommand(cmd *exec.Cmd) (*Coprocess, error) {
 	return &Coprocess{rpc.NewClient(filepath.Base(cmd.Path), stdout, stdin), cmd, stdin}, nil
 }
 
-// Close ends the coprocess's input, which tells it to exit, and waits until it has.
+// EndInput tells the coprocess to exit. Close must follow.
+func (c *Coprocess) EndInput() { _ = c.stdin.Close() }
+
+// Close tells the coprocess to exit, and waits until it has.
 func (c *Coprocess) Close() error {
-	_ = c.stdin.Close()
+	c.EndInput()
 	overdue := time.AfterFunc(exitGrace, func() { _ = c.cmd.Process.Kill() })
 	defer overdue.Stop()
 	if err := c.cmd.Wait(); err != nil {

@@ -49,6 +49,14 @@ type Usage struct {
 	Cost            float64 `json:"cost,omitzero"`
 }
 
+// Plus returns the sum of two usages.
+func (u Usage) Plus(other Usage) Usage {
+	return Usage{
+		u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens,
+		u.CachedTokens + other.CachedTokens, u.ReasoningTokens + other.ReasoningTokens, u.Cost + other.Cost,
+	}
+}
+
 // How an answer ended.
 const (
 	FinishStop      = "stop"

@@ -1,6 +1,10 @@
 package wire
 
-import "crypto/rand"
+import (
+	"crypto/rand"
+
+	"kumi/lib/exit"
+)
 
 // The roles of messages.
 const (
@@ -9,6 +13,14 @@ const (
 	Assistant = "assistant"
 	Tool      = "tool"
 )
+
+// CheckRole refuses any other role.
+func CheckRole(role string) error {
+	if role != System && role != User && role != Assistant && role != Tool {
+		return exit.Errorf(exit.Usage, "the role %.40q is not system, user, assistant or tool", role)
+	}
+	return nil
+}
 
 // Message is one message of a conversation.
 type Message = MessageOf[string]

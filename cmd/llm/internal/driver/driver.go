@@ -49,13 +49,11 @@ func (d *Driver) start() (*process, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.process != nil {
-		select {
-		case <-d.process.Gone():
-			_ = d.process.Close()
-			d.process = nil
-		default:
+		if !d.process.Ended() {
 			return d.process, nil
 		}
+		_ = d.process.Close()
+		d.process = nil
 	}
 	name := Name(d.provider.API)
 	path, err := sibling.Path(name)

@@ -94,8 +94,6 @@ func check(message *backend.Message) error {
 		message.Content = wire.JSON(`""`)
 	}
 	switch {
-	case !slices.Contains([]string{wire.System, wire.User, wire.Assistant, wire.Tool}, message.Role):
-		return fmt.Errorf("the role %q is not system, user, assistant or tool", message.Role)
 	case message.Content.Kind() != '"':
 		return errors.New("content is not a string")
 	case message.Role == wire.Tool && message.ToolCallID == "":
@@ -103,5 +101,5 @@ func check(message *backend.Message) error {
 	case slices.ContainsFunc(message.ToolCalls, func(call wire.ToolCall) bool { return call.ID == "" || call.Arguments == "" }):
 		return errors.New("a tool call lacks its id or arguments")
 	}
-	return nil
+	return wire.CheckRole(message.Role)
 }

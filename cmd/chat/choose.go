@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"kumi/cmd/chat/internal/current"
+	"kumi/cmd/chat/internal/store"
+	"kumi/lib/exit"
+	"kumi/lib/term"
+	"kumi/lib/tool"
+)
+
+var errNoConversation = exit.Errorf(exit.Usage, "there is no current conversation here; run chat new or chat use NAME, or give -c NAME")
+
+// chosen returns the directory of the conversation that cmd is about; name is its argument, if it takes one.
+func chosen(cmd *cli.Command, name string) (string, error) {
+	if name != "" {
+		return store.Find(name)
+	}
+	// An empty -c "$VARIABLE" must not fall through to another conversation.
+	if cmd.IsSet("conversation") {
+		return store.Find(cmd.String("conversation"))
+	}
+	if name = os.Getenv("KUMI_CHAT"); name != "" {
+		dir, err := store.Find(name)
+		if err != nil {
+			return "", fmt.Errorf("KUMI_CHAT: %w", err)
+		}
+		return dir, nil
+	}
+	if dir := current.Get(); dir != "" {
+		return dir, nil
+	}
+	return "", errNoConversation
+}
+
+// within runs work on the open conversation in dir.
+func within(dir string, work func(*store.Conversation) error) error {
+	conversation, err := store.Open(dir)
+	if err != nil {
+		return err
+	}
+	err = work(conversation)
+	return cmp.Or(err, conversation.Close())
+}
+
+func withChosen(cmd *cli.Command, name string, work func(*store.Conversation) error) error {
+	dir, err := chosen(cmd, name)
+	if err != nil {
+		return err
+	}
+	return within(dir, work)
+}
+
+func start(name string) (string, error) {
+	dir, err := store.Create(name)
+	if err != nil {
+		return "", err
+	}
+	return dir, current.Set(dir)
+}
+
+func newConversation(ctx context.Context, cmd *cli.Command) error {
+	dir, err := start(cmp.Or(cmd.Args().First(), cmd.String("conversation")))
+	if err != nil {
+		return err
+	}
+	if term.Is(os.Stdout) { // else it is likely on its way into KUMI_CHAT
+		warnIfOverridden(dir)
+	}
+	return printDir(ctx, cmd, dir)
+}
+
+func use(_ context.Context, cmd *cli.Command) error {
+	dir, err := store.Find(cmd.Args().First())
+	if err != nil {
+		return err
+	}
+	warnIfOverridden(dir)
+	return current.Set(dir)
+}
+
+func warnIfOverridden(dir string) {
+	if name := os.Getenv("KUMI_CHAT"); name != "" && name != dir {
+		term.Warn("KUMI_CHAT is set, and wins over the current conversation; unset it")
+	}
+}
+
+func path(ctx context.Context, cmd *cli.Command) error {
+	dir, err := chosen(cmd, cmd.Args().First())
+	if err != nil {
+		return err
+	}
+	return printDir(ctx, cmd, dir)
+}
+
+func printDir(ctx context.Context, cmd *cli.Command, dir string) error {
+	tool.SetData(ctx, "dir", dir)
+	_, err := fmt.Fprintln(cmd.Writer, dir)
+	return err
+}

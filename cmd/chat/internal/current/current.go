@@ -1,0 +1,71 @@
+// Package current remembers the conversation that a terminal or cron job is in.
+//
+// It belongs to the Unix session, so two terminals never write into each
+// other's conversation, yet $(chat new) in a subshell still sets it.
+package current
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"kumi/lib/dirs"
+	"kumi/lib/files"
+)
+
+// keepFor is how long the record of a session that has ended may lie unused.
+const keepFor = 7 * 24 * time.Hour
+
+// record returns this session's file, and the start time of its leader, which
+// tells it from an earlier session with the same number.
+func record() (path, leader string, err error) {
+	session, err := unix.Getsid(0)
+	if err != nil {
+		return "", "", err
+	}
+	path, err = dirs.State("current", bootID()+"."+strconv.Itoa(session))
+	return path, startTime(session), err
+}
+
+// Get returns the directory of the current conversation, or "".
+func Get() string {
+	path, leader, err := record()
+	if err != nil {
+		return ""
+	}
+	target, _ := os.Readlink(path)
+	owner, dir, _ := strings.Cut(target, ":")
+	// A job under nohup outlives its leader.
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || owner != leader && leader != "" {
+		return ""
+	}
+	return dir
+}
+
+// Set makes the conversation in dir the current one.
+func Set(dir string) error {
+	path, leader, err := record()
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(path); err != nil {
+		prune(filepath.Dir(path))
+	}
+	return files.Point(path, leader+":"+dir)
+}
+
+func prune(records string) {
+	entries, _ := os.ReadDir(records)
+	boot := bootID()
+	for _, entry := range entries {
+		itsBoot, number, _ := strings.Cut(entry.Name(), ".")
+		session, _ := strconv.Atoi(number)
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor && (itsBoot != boot || startTime(session) == "") {
+			_ = os.Remove(filepath.Join(records, entry.Name()))
+		}
+	}
+}

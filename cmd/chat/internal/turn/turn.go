@@ -1,0 +1,112 @@
+// Package turn has llm answer a conversation, and stores what came of it.
+package turn
+
+import (
+	"context"
+	"errors"
+
+	"kumi/cmd/chat/internal/store"
+	"kumi/lib/rpc"
+	"kumi/lib/sibling"
+	"kumi/lib/wire"
+)
+
+// modelKey holds the model that was last asked for by name. It sticks, so that
+// a conversation begun on a local model does not go on at another provider.
+const modelKey = "model"
+
+// LLM is the llm coprocess, started again if it dies.
+type LLM struct{ process *sibling.Coprocess }
+
+// Start starts llm, if it is not running, so that it gets ready beside other work.
+func (l *LLM) Start() (err error) {
+	if l.process != nil && l.process.Ended() {
+		l.Close()
+	}
+	if l.process == nil {
+		l.process, err = sibling.Start("llm", nil)
+	}
+	return err
+}
+
+// Close ends llm.
+func (l *LLM) Close() {
+	if l.process != nil {
+		_ = l.process.Close()
+		l.process = nil
+	}
+}
+
+// Generate streams an answer to the conversation.
+func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, turn wire.Turn, emit rpc.Emit) (answer wire.Answer, err error) {
+	if err := l.Start(); err != nil {
+		return answer, err
+	}
+	named := turn.Model
+	remembered, err := conversation.Meta(modelKey)
+	if err != nil {
+		return answer, err
+	}
+	if named == "" && remembered != nil {
+		turn.Model = *remembered
+	}
+	origin := store.Origin{}
+	if origin.Request, err = conversation.Request(turn.Tools); err != nil {
+		return answer, err
+	}
+	body, err := encode(turn, origin.Request.Messages)
+	if err != nil {
+		return answer, err
+	}
+	var shown partial
+	err = l.process.Do(ctx, "generate", body, &answer, rpc.Relay(func(kind string, body any) error {
+		if usage, ok := body.(wire.Usage); ok {
+			origin.Usage = &usage
+		}
+		shown.add(kind, body)
+		return emit(kind, body)
+	}))
+	if !turn.Write {
+		return answer, err
+	}
+	message := answer.Message
+	origin.Model, origin.Cut = answer.Model, answer.Finish == wire.FinishLength
+	if answer.Finish == "" {
+		message, origin.Cut = shown.message(), true
+	}
+	var storeErr error
+	if answer.Finish != "" || message.Content+message.Reasoning != "" {
+		_, storeErr = conversation.AddAnswer(message, origin)
+	}
+	// A name that does not work is not worth remembering.
+	if named != "" && (remembered == nil || *remembered != named) && (err == nil || wire.AsFailure(err).Kind != wire.KindConfig) {
+		storeErr = errors.Join(storeErr, conversation.SetMeta(modelKey, named))
+	}
+	if storeErr != nil {
+		return answer, errors.Join(storeErr, err)
+	}
+	return answer, err
+}
+
+// encode joins messages that are encoded already: passing them through the
+// encoder would check the whole history again at every step.
+func encode(turn wire.Turn, messages []wire.JSON) (wire.JSON, error) {
+	turn.Write = false
+	head, err := wire.Encode(turn)
+	if err != nil {
+		return nil, err
+	}
+	size := len(head) + 32
+	for _, message := range messages {
+		size += len(message) + 1
+	}
+	body := append(make([]byte, 0, size), head[:len(head)-1]...)
+	if len(body) > 1 {
+		body = append(body, ',')
+	}
+	body = append(body, `"messages":[`...)
+	for _, message := range messages {
+		body = append(append(body, message...), ',')
+	}
+	return append(body[:len(body)-1], "]}"...), nil
+}

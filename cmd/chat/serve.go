@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"kumi/cmd/chat/internal/store"
+	"kumi/cmd/chat/internal/turn"
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+// server has one conversation open at a time, and takes its requests in order.
+type server struct {
+	llm          turn.LLM
+	conversation *store.Conversation
+}
+
+func serve(ctx context.Context) error {
+	var s server
+	_ = s.llm.Start() // a failure is reported to the first generate
+	defer s.llm.Close()
+	handlers := map[string]rpc.Handler{
+		"open":     rpc.Handle(s.open),
+		"add":      s.whenOpen(rpc.Handle(s.add)),
+		"generate": s.whenOpen(rpc.Handle(s.generate)),
+		"read":     s.whenOpen(s.read),
+		"meta":     s.whenOpen(rpc.Handle(s.meta)),
+	}
+	err := tool.Serve(ctx, rpc.Server{Handlers: handlers, InOrder: slices.Collect(maps.Keys(handlers))})
+	return cmp.Or(err, s.close())
+}
+
+func (s *server) close() error {
+	if s.conversation == nil {
+		return nil
+	}
+	defer func() { s.conversation = nil }()
+	return s.conversation.Close()
+}
+
+func (s *server) whenOpen(handle rpc.Handler) rpc.Handler {
+	return func(ctx context.Context, request rpc.Line, emit rpc.Emit) (any, error) {
+		if s.conversation == nil {
+			return nil, exit.Errorf(exit.Usage, "no conversation is open; send open first")
+		}
+		return handle(ctx, request, emit)
+	}
+}
+
+func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opened wire.Opened, err error) {
+	if err := s.close(); err != nil {
+		return opened, err
+	}
+	find := store.Find
+	if request.Create {
+		find = store.FindOrCreate
+	}
+	dir, err := find(request.Conversation)
+	if err != nil {
+		return opened, err
+	}
+	if s.conversation, err = store.Open(dir); err != nil {
+		return opened, err
+	}
+	if err := s.conversation.Lock(ctx, false); err != nil {
+		return opened, cmp.Or(err, s.close())
+	}
+	return wire.Opened{Name: filepath.Base(dir), Dir: dir}, nil
+}
+
+func (s *server) add(_ context.Context, request wire.Add, _ rpc.Emit) (map[string][]string, error) {
+	files, err := s.conversation.Add(request.Message)
+	return map[string][]string{"files": files}, err
+}
+
+func (s *server) generate(ctx context.Context, request wire.Turn, emit rpc.Emit) (wire.Answer, error) {
+	return s.llm.Generate(ctx, s.conversation, request, emit)
+}
+
+func (s *server) read(context.Context, rpc.Line, rpc.Emit) (any, error) {
+	messages, err := s.conversation.Messages()
+	return map[string][]store.Message{"messages": messages}, err
+}
+
+func (s *server) meta(_ context.Context, request wire.Meta, _ rpc.Emit) (_ wire.Meta, err error) {
+	if request.Value != nil {
+		return request, s.conversation.SetMeta(request.Key, *request.Value)
+	}
+	request.Value, err = s.conversation.Meta(request.Key)
+	return request, err
+}

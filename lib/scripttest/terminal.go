@@ -1,0 +1,44 @@
+package scripttest
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+type environmentKey struct{}
+
+// terminal runs a shell command on a terminal of its own, and types each KEYS
+// once its TEXT has appeared. Stdout gets the screen, and then the exit status.
+func terminal(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated && len(args)%2 == 1, "terminal COMMAND [TEXT KEYS]…")
+	cmd := exec.Command("sh", "-c", args[0])
+	cmd.Dir = ts.MkAbs(".")
+	cmd.Env = slices.Concat(ts.Value(environmentKey{}).(*testscript.Env).Vars, []string{"TERM=xterm", "PWD=" + cmd.Dir})
+	tty, err := pty.Start(cmd)
+	ts.Check(err)
+	defer tty.Close()
+	defer time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
+
+	var screen []byte
+	script, seen := args[1:], 0
+	for buffer := make([]byte, 4096); err == nil; {
+		var n int
+		n, err = tty.Read(buffer)
+		screen = append(screen, buffer[:n]...)
+		if len(script) > 0 && bytes.Contains(screen[seen:], []byte(script[0])) {
+			_, err = tty.WriteString(unescape(script[1]))
+			script, seen = script[2:], len(screen)
+		}
+	}
+	_ = cmd.Wait()
+	_, _ = fmt.Fprintf(ts.Stdout(), "%sexit %d\n", bytes.ReplaceAll(screen, []byte("\r\n"), []byte("\n")), cmd.ProcessState.ExitCode())
+	if len(script) > 0 {
+		ts.Fatalf("%q never appeared in:\n%s", script[0], screen)
+	}
+}

@@ -1,0 +1,36 @@
+package wire
+
+// Open is the body of chat's open request.
+type Open struct {
+	// Conversation is a name or a directory. With Create, none means a new one.
+	Conversation string `json:"conversation,omitzero"`
+	Create       bool   `json:"create,omitzero"`
+}
+
+// Opened is the body of the done event that ends an open request.
+type Opened struct {
+	Name string `json:"name"`
+	Dir  string `json:"dir"`
+}
+
+// Add is the body of chat's add request.
+type Add struct {
+	Message Message `json:"message"`
+}
+
+// Turn is the body of chat's generate request: llm's, less the messages.
+type Turn struct {
+	Model    string          `json:"model,omitzero"`
+	Tools    JSON            `json:"tools,omitzero"`
+	Params   map[string]JSON `json:"params,omitempty"`
+	AllowCut bool            `json:"allow_cut,omitzero"`
+	// Write stores the answer, whole or cut.
+	Write bool `json:"write,omitzero"`
+}
+
+// Meta is the body of chat's meta request, and of its done event. A request
+// with no Value reads one.
+type Meta struct {
+	Key   string  `json:"key"`
+	Value *string `json:"value,omitzero"`
+}
