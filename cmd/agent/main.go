@@ -1,0 +1,135 @@
+// Command agent has a model do a task in a lasting shell.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"kumi/cmd/agent/internal/display"
+	"kumi/cmd/agent/internal/latest"
+	"kumi/cmd/agent/internal/loop"
+	"kumi/cmd/agent/internal/system"
+	"kumi/lib/answer"
+	"kumi/lib/config"
+	"kumi/lib/input"
+	"kumi/lib/rpc"
+	"kumi/lib/sibling"
+	"kumi/lib/term"
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+func main() {
+	tool.Main(&cli.Command{
+		Name:  "agent",
+		Usage: "have a model do a task in a lasting shell",
+		Description: tool.Examples(
+			"Commands and their output go to stderr, and the final answer to stdout.\nEach command is asked for on the terminal, unless --yolo is given.",
+			`agent -m "find out why the tests fail, and fix it"`,
+			`go vet ./... 2>&1 | agent --session cleanup -m "fix these"`,
+			`agent -c -m "now commit it"`,
+		),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: "the task, as `TEXT` or @FILE; piped stdin is added"},
+			input.NoStdinFlag(),
+			&cli.StringFlag{Name: "model", Usage: "ask `PROVIDER/MODEL`, or an alias"},
+			answer.OptionFlag(),
+			&cli.StringFlag{Name: "session", Usage: "work in the conversation `NAME`, made if it is new"},
+			&cli.BoolFlag{Name: "continue", Aliases: []string{"c"}, Usage: "continue the latest session in this folder"},
+			&cli.BoolFlag{Name: "yolo", Usage: "run every command without asking, unconfined"},
+			&cli.IntFlag{Name: "max-steps", Value: 200, Usage: "stop after `N` replies from the model (default 200)", Validator: tool.Positive[int]},
+			&cli.BoolFlag{Name: "events", Usage: "print events as JSON Lines instead of text"},
+		},
+		Action: run,
+	})
+}
+
+func run(ctx context.Context, cmd *cli.Command) error {
+	if cmd.Bool("events") {
+		emit := rpc.Events(cmd.Writer)
+		return emit.Finish(work(ctx, cmd, emit))
+	}
+	screen := display.New()
+	outcome, err := work(ctx, cmd, screen.Emit)
+	screen.End(outcome.Message.Content != "")
+	tool.SetData(ctx, "session", screen.Session)
+	tool.SetData(ctx, "steps", outcome.Steps)
+	tool.SetData(ctx, "text", outcome.Message.Content)
+	tool.SetData(ctx, "usage", outcome.Usage)
+	final := answer.Lines{To: cmd.Writer}
+	return cmp.Or(final.Write(outcome.Message.Content), final.End(), err)
+}
+
+func work(ctx context.Context, cmd *cli.Command, emit rpc.Emit) (outcome loop.Outcome, err error) {
+	settings, err := config.Load()
+	if err != nil {
+		return outcome, err
+	}
+	task, err := readTask(ctx, cmd, settings)
+	if err != nil {
+		return outcome, err
+	}
+	chat, err := sibling.Start("chat", nil)
+	if err != nil {
+		return outcome, err
+	}
+	shell, err := sibling.Start("shell", system.Environment(settings))
+	if err != nil {
+		return outcome, cmp.Or(err, chat.Close())
+	}
+	defer func() {
+		shell.EndInput() // so that the two wind up side by side
+		err = cmp.Or(err, chat.Close(), shell.Close())
+	}()
+	agent := &loop.Agent{Chat: chat.Client, Shell: shell.Client, Emit: emit, Approve: display.Ask}
+	if cmd.Bool("yolo") {
+		agent.Approve = nil
+	}
+	session, err := agent.Open(ctx, task.Session)
+	if err != nil {
+		return outcome, err
+	}
+	latest.Set(session.Dir)
+	return agent.Run(ctx, task)
+}
+
+func readTask(ctx context.Context, cmd *cli.Command, settings *config.Settings) (task loop.Task, err error) {
+	task = loop.Task{Model: cmd.String("model"), MaxSteps: cmd.Int("max-steps"), Session: wire.Open{Conversation: cmd.String("session"), Create: true}}
+	words, err := input.Text(cmd.String("message"))
+	switch {
+	case err != nil:
+		return task, err
+	case !cmd.IsSet("message") && term.Is(os.Stdin):
+		return task, tool.Usagef(cmd, "there is no task: give one with -m TEXT")
+	case namesModel(settings, strings.TrimSpace(words)):
+		return task, tool.Usagef(cmd, "-m is the message here, and %q is a model: give that with --model", words)
+	case cmd.IsSet("session") && (cmd.Bool("continue") || task.Session.Conversation == ""):
+		return task, tool.Usagef(cmd, "--session needs a name, and cannot go with -c")
+	case cmd.Bool("continue"):
+		if task.Session = (wire.Open{Conversation: latest.Get()}); task.Session.Conversation == "" {
+			return task, tool.Usagef(cmd, "there is no session to continue in this folder: leave out -c, or give --session NAME")
+		}
+	}
+	if task.Params, err = answer.Params(cmd); err != nil {
+		return task, err
+	}
+	if task.System, err = system.Prompt(settings); err != nil {
+		return task, fmt.Errorf("cannot read the instructions: %w", err)
+	}
+	task.Message, err = input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin")}.Read(ctx)
+	return task, err
+}
+
+// namesModel lets a path such as local/notes.txt pass as a message.
+func namesModel(settings *config.Settings, words string) bool {
+	if !settings.IsModel(words) {
+		return false
+	}
+	_, err := os.Stat(words)
+	return err != nil || !strings.Contains(words, "/")
+}
