@@ -1,10 +1,30 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-BUILD := go build -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
+FLAGS := -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
+AREA ?= all
 
-.PHONY: build test
+.PHONY: build demo test test-race test-real lint bench
 
 build:
-	CGO_ENABLED=0 $(BUILD) -o bin/ ./cmd/...
+	CGO_ENABLED=0 go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" ./cmd/...
+
+demo: build
+	@util/demo/demo.sh "$$PWD/bin"
 
 test: build
-	KUMI_TEST_BIN='$(CURDIR)/bin' go test -count=1 ./...
+	KUMI_TEST_BIN="$$PWD/bin" go test -count=1 ./...
+
+test-race:
+	go build -race -o bin/race/ ./cmd/...
+	KUMI_TEST_BIN="$$PWD/bin/race" go test -race -count=1 ./...
+
+test-real: build
+	KUMI_TEST_BIN="$$PWD/bin" KUMI_TEST_REAL=$(AREA) go test -count=1 -timeout 40m -v -run TestReal ./cmd/kumi
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+	shellcheck install.sh .ci/run util/demo/demo.sh
+
+bench: build
+	CGO_ENABLED=0 go build $(FLAGS) -o bin/bench/ ./util/bench/...
+	bin/bench/bench --bin bin $(CASE)

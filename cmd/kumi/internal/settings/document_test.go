@@ -1,0 +1,60 @@
+package settings
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kumi/lib/config"
+	"kumi/lib/scripttest"
+)
+
+// However the file is written, it holds just what was set, and keeps its comment.
+func TestChangesAddUp(t *testing.T) {
+	starts := []string{
+		"# kept",
+		"aliases.a = 'x' # kept\r\n",
+		"# kept\nproviders = { p = { api = 'x' } }\n",
+		"# kept\n[providers.p.headers]\nA = '''\n[x]\n'''\n[aliases]\n",
+		"[providers]\n# kept\np.api = 'x'\np.headers.B = '#'\n",
+	}
+	keys := []string{"model", "aliases.a", "aliases.b", "providers.p.api", "providers.p.headers.A", "providers.p.headers.B", "providers.q.key_env"}
+	path := filepath.Join(t.TempDir(), "config.toml")
+	t.Setenv("KUMI_CONFIG", path)
+	read := func() (map[string]any, string) {
+		content, _ := os.ReadFile(path)
+		values, err := config.Parse(path, content)
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, content)
+		}
+		set := map[string]any{}
+		for _, value := range values {
+			set[value.Key.String()] = value.Value
+		}
+		return set, string(content)
+	}
+	random := scripttest.NewRandom()
+	for round := range 40 {
+		if err := os.WriteFile(path, []byte(starts[round%len(starts)]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		want, before := read()
+		for range 8 {
+			key, value := keys[random.IntN(len(keys))], random.Text(4, "a", `"`, "#", "\n", `\`, "é", "=", "[")
+			var err error
+			if want[key] = value; random.IntN(4) == 0 {
+				delete(want, key)
+				err = Unset(t.Context(), key)
+			} else {
+				_, err = Set(t.Context(), key, value)
+			}
+			got, after := read()
+			if err != nil || !maps.Equal(got, want) || strings.Contains(before, "\n# kept") && !strings.Contains(after, "# kept") {
+				t.Fatalf("%s = %q: %v\nbefore:\n%s\nafter:\n%s", key, value, err, before, after)
+			}
+			before = after
+		}
+	}
+}
