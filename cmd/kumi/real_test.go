@@ -18,6 +18,8 @@ import (
 	"kumi/lib/scripttest"
 )
 
+func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
+
 // TestReal runs the scripts of testdata/real against real runtimes and models,
 // one at a time, since each wants every core.
 func TestReal(t *testing.T) {
