@@ -88,12 +88,20 @@ func (d Daemon) Dial(ctx context.Context, start *exec.Cmd) (net.Conn, error) {
 	if start == nil {
 		return nil, ErrNotRunning
 	}
-	return d.launch(base, start)
+	removeFiles(base)
+	conn, err := d.launch(base, start)
+	if err != nil {
+		removeFiles(base)
+	}
+	return conn, err
+}
+
+func removeFiles(base string) {
+	_ = os.Remove(base + ".sock")
+	_ = os.Remove(base + ".json")
 }
 
 func (d Daemon) launch(base string, cmd *exec.Cmd) (net.Conn, error) {
-	_ = os.Remove(base + ".sock")
-	_ = os.Remove(base + ".json")
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: base + ".sock", Net: "unix"})
 	if err != nil {
 		return nil, err

@@ -22,6 +22,9 @@ const (
 	recordFD = 4
 )
 
+// maxPatience is the longest that a daemon goes without checking that it can still be reached.
+const maxPatience = 10 * time.Second
+
 // Server is a daemon's own side of its socket.
 type Server struct {
 	listener *net.UnixListener
@@ -38,12 +41,17 @@ func Inherit() (*Server, error) {
 	if err != nil {
 		return nil, exit.Errorf(exit.Usage, "kumi starts this by itself when it is needed: %w", err)
 	}
-	return &Server{listener: inherited.(*net.UnixListener)}, socket.Close()
+	listener, ours := inherited.(*net.UnixListener)
+	if !ours {
+		return nil, exit.Errorf(exit.Usage, "kumi starts this by itself when it is needed")
+	}
+	return &Server{listener: listener}, socket.Close()
 }
 
 // Serve runs handle for each connection, and closes the connection after it.
-// It returns once the handlers have ended, when ctx is done or when there has
-// been no connection for idle and busy, if not nil, is false.
+// It returns once the handlers have ended: when ctx is done, when there has
+// been no connection for idle and busy, if not nil, is false, or when its
+// files have been removed, as at logout, so that nothing could reach or stop it.
 func (s *Server) Serve(ctx context.Context, idle time.Duration, busy func() bool, handle func(context.Context, net.Conn)) error {
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
@@ -58,7 +66,7 @@ func (s *Server) Serve(ctx context.Context, idle time.Duration, busy func() bool
 		})
 	}
 	for s.touch(); ; {
-		conn, err := s.accept(idle / 4)
+		conn, err := s.accept(min(idle/4, maxPatience))
 		switch {
 		case err == nil:
 			serve(conn)
@@ -66,6 +74,8 @@ func (s *Server) Serve(ctx context.Context, idle time.Duration, busy func() bool
 			return nil
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return err
+		case !s.ownsRecord():
+			return nil
 		case s.active.Load() > 0 || busy != nil && busy():
 			s.touch()
 		case time.Since(time.Unix(0, s.lastUsed.Load())) >= idle:
@@ -122,8 +132,8 @@ func (s *Server) recordPath() string {
 	return strings.TrimSuffix(s.listener.Addr().String(), ".sock") + ".json"
 }
 
-// ownsRecord is false once a successor has taken over the paths.
+// ownsRecord is false once the record is gone, or a successor has taken over the paths.
 func (s *Server) ownsRecord() bool {
-	record, err := readRecord(s.recordPath())
-	return err == nil && record.PID == os.Getpid()
+	var held, named syscall.Stat_t
+	return syscall.Fstat(recordFD, &held) == nil && syscall.Stat(s.recordPath(), &named) == nil && held.Dev == named.Dev && held.Ino == named.Ino
 }

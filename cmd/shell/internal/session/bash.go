@@ -22,7 +22,7 @@ const abortSignal = syscall.SIGURG
 
 // setup is bash's first line. Bash has found its terminal on stderr by then;
 // from here on its prompts, and its traces of these lines, go nowhere.
-const setup = `exec 2>/dev/null; set +H +o history; unset HISTFILE MAILCHECK PS1; PS1="$ "; ` +
+const setup = `exec 2>/dev/null; set +H +o history; unset HISTFILE MAILCHECK PS1 BASH_SILENCE_DEPRECATION_WARNING; PS1="$ "; ` +
 	`trap '{ [[ -z ${BASH_SOURCE-} ]] || { \builtin trap - INT; \builtin kill -INT $$; }; } 2>/dev/null' URG`
 
 // FindBash returns the path of bash.
@@ -66,7 +66,7 @@ func startBash(family *procs.Family, flow *flow, path, dir string, env []string)
 	b.lines = lines
 	if err = errors.Join(linesErr, reportsErr); err == nil {
 		b.pid, b.exited, err = family.Start(path, []string{"bash", "--norc", "--noprofile", "--noediting", "+o", "history", "-i"}, &syscall.ProcAttr{
-			Dir: dir, Env: append(env[:len(env):len(env)], "HISTFILE=", "PS1="),
+			Dir: dir, Env: append(env[:len(env):len(env)], "HISTFILE=", "PS1=", "BASH_SILENCE_DEPRECATION_WARNING=1"),
 			Files: []uintptr{stdin.Fd(), stdout.Fd(), tty.Device.Fd()},
 			Sys:   &syscall.SysProcAttr{Setctty: true, Ctty: 2},
 		})

@@ -10,11 +10,14 @@ import (
 
 // The steps of an interruption, from its start. They fit in the two seconds that a cancelled request has.
 const (
-	terminateAfter = 600 * time.Millisecond
-	killAfter      = 1000 * time.Millisecond
-	killBashAfter  = 1400 * time.Millisecond
-	abandonAfter   = 1800 * time.Millisecond
-	interruptPause = 20 * time.Millisecond
+	// SIGINT can catch bash halfway through starting a job, which it then loses
+	// track of. So it is only for one that abortSignal did not stop, as after exec.
+	interruptBashAfter = 200 * time.Millisecond
+	terminateAfter     = 600 * time.Millisecond
+	killAfter          = 1000 * time.Millisecond
+	killBashAfter      = 1400 * time.Millisecond
+	abandonAfter       = 1800 * time.Millisecond
+	interruptPause     = 20 * time.Millisecond
 )
 
 // interrupt ends the command, with ever stronger means.
@@ -25,12 +28,11 @@ const (
 func (s *Session) interrupt() {
 	bash, started := s.bash, time.Now()
 	jobs := interruption{bash: bash.pid, sent: map[int]syscall.Signal{}}
-	answered := false
+	ready := false
 	for tick := time.After(0); ; {
 		select {
 		case answer := <-bash.reports:
-			answered = answered || answer.number >= s.command.number
-			if answered && answer.number == bash.asked && !jobs.remain(time.Since(started)) {
+			if ready = answer.number == bash.asked; ready && !jobs.pressRemains(time.Since(started)) {
 				answer.status = exit.Interrupted
 				s.takeReport(answer)
 				return
@@ -45,63 +47,74 @@ func (s *Session) interrupt() {
 				s.takeExit(128 + int(syscall.SIGKILL))
 				return
 			}
-			if !answered {
-				_ = syscall.Kill(bash.pid, abortSignal)
+			if !ready {
 				jobs.press(bash.terminal.Foreground(), elapsed)
 			}
 			if elapsed > killBashAfter {
 				_ = syscall.Kill(bash.pid, syscall.SIGKILL)
 			}
 			bash.send(bash.ask())
-			tick = time.After(interruptPause)
+			ready, tick = false, time.After(interruptPause)
 		}
 	}
 }
 
-// interruption is the process groups that have had the terminal, with the last signal sent to each.
+// interruption holds the last signal sent to each target: a process, or the negative of a group.
 type interruption struct {
 	bash int
 	sent map[int]syscall.Signal
 }
 
+// press signals the group that has the terminal.
 func (i interruption) press(group int, elapsed time.Duration) {
+	var targets []int
+	if group == i.bash {
+		// A command substitution runs in bash's own group.
+		for _, process := range procs.InGroup(group) {
+			if process.PID != i.bash || elapsed > interruptBashAfter && elapsed <= killAfter {
+				targets = append(targets, process.PID)
+			}
+		}
+	} else if group > 1 {
+		targets = append(targets, -group)
+	}
+	// This must be pending when a target ends, or bash would go on to the next command.
+	_ = syscall.Kill(i.bash, abortSignal)
+	for _, target := range targets {
+		i.signal(target, elapsed)
+	}
+}
+
+func (i interruption) signal(target int, elapsed time.Duration) {
 	signal := syscall.SIGINT
 	if elapsed > killAfter {
 		signal = syscall.SIGKILL
 	} else if elapsed > terminateAfter {
 		signal = syscall.SIGTERM
 	}
-	if group <= 1 || i.sent[group] == signal {
-		return
-	}
-	i.sent[group] = signal
-	if group != i.bash || signal == syscall.SIGINT {
-		_ = syscall.Kill(-group, signal)
-		return
-	}
-	// A command substitution runs in bash's own group.
-	for _, process := range procs.InGroup(group) {
-		if process.PID != i.bash {
-			_ = syscall.Kill(process.PID, signal)
-		}
+	if i.sent[target] != signal {
+		i.sent[target] = signal
+		_ = syscall.Kill(target, signal)
 	}
 }
 
-// remain presses what is left of jobs whose first process has ended, such as
-// a child that ignores SIGINT, and reports whether they are still worth waiting for.
-func (i interruption) remain(elapsed time.Duration) bool {
+// pressRemains signals what bash no longer waits for, such as a child that
+// ignores SIGINT, and reports whether there is any that is worth waiting for.
+func (i interruption) pressRemains(elapsed time.Duration) bool {
 	remain := false
-	for group := range i.sent {
-		if group != i.bash && syscall.Kill(-group, 0) == nil {
-			i.press(group, elapsed)
-			remain = remain || elapsed <= killAfter
+	for target := range i.sent {
+		if target != i.bash && syscall.Kill(target, 0) == nil {
+			i.signal(target, elapsed)
+			remain = elapsed <= killAfter
 		}
 	}
 	return remain
 }
 
 func (i interruption) kill() {
-	for group := range i.sent {
-		_ = syscall.Kill(-group, syscall.SIGKILL)
+	for target := range i.sent {
+		if target != i.bash {
+			_ = syscall.Kill(target, syscall.SIGKILL)
+		}
 	}
 }

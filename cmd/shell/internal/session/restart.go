@@ -26,7 +26,7 @@ const (
 // in place, for speed; the mark at both ends shows that it is whole.
 func (s *Session) snapshotLine(mark string) string {
 	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}"; \builtin umask -p; \builtin export -p; \builtin declare -f; `+
-		`\builtin printf '\0%%s\0' %[1]s; } 2>/dev/null 1<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
+		`\builtin shopt -p extglob; \builtin printf '\0%%s\0' %[1]s; } 2>/dev/null 1<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
 }
 
 func (s *Session) requestSnapshot() {
@@ -42,13 +42,16 @@ func (s *Session) requestSnapshot() {
 	s.lateSnapshot = time.AfterFunc(snapshotDelay, func() { bash.send(line) })
 }
 
-// loadSnapshot keeps the last that it loaded if the file is not whole.
-func (s *Session) loadSnapshot() {
+// loadSnapshot reports whether the file is whole. If not, the last that was loaded stays.
+func (s *Session) loadSnapshot() bool {
 	content, _ := os.ReadFile(s.scratch.Path(snapshotFile))
-	if fields := strings.SplitN(string(content), "\x00", 5); len(fields) == 5 && fields[0] == fields[3] {
-		s.setDir(fields[1])
-		s.restore = fields[2]
+	fields := strings.SplitN(string(content), "\x00", 5)
+	if len(fields) < 5 || fields[0] != fields[3] {
+		return false
 	}
+	s.setDir(fields[1])
+	s.restore = fields[2]
+	return true
 }
 
 func (s *Session) prepareScratch() error {
@@ -76,7 +79,7 @@ func (s *Session) start(dir string) error {
 		// patterns, and nothing restored may end or disable this bash in turn.
 		env = nil
 		lines = append(lines, "shopt -s extglob", "source "+quote(s.scratch.Path(restoreFile))+" </dev/null",
-			`\unset -f builtin; \builtin unset PROMPT_COMMAND TMOUT; \builtin shopt -u extglob`)
+			`\unset -f builtin; \builtin unset PROMPT_COMMAND TMOUT`)
 	}
 	if dir != "" {
 		env = append(env[:len(env):len(env)], "PWD="+dir)
@@ -97,8 +100,11 @@ func (s *Session) replace(status int) {
 	s.bash.terminal.Drain()
 	s.bash.release()
 	s.bash = nil
-	s.loadSnapshot()
-	s.note("bash ended with status %d; a new one has its directory, exports and functions, but not its other variables, options or list of jobs", status)
+	kept := "its directory, exports and functions, but not its other variables, set options or list of jobs"
+	if !s.loadSnapshot() {
+		kept = "its directory, but its variables and functions could not be saved"
+	}
+	s.note("bash ended with status %d; a new one has %s", status, kept)
 	_ = s.restart()
 }
 
