@@ -60,13 +60,18 @@ func (m *Meter) Close() {
 	}
 }
 
-// line stays short of the last column, since a line that wraps cannot be redrawn.
+// line stays short of the last column, with room for an echoed ^C, since a line
+// that wraps cannot be redrawn.
 func (m *Meter) line(columns int) string {
 	share := min(1, float64(m.done)/float64(max(1, m.total)))
-	speed := float64(m.fetched) / max(time.Since(m.started), redrawPause).Seconds()
-	left := time.Duration(float64(max(0, m.total-m.done))/max(1, speed)) * time.Second
-	figures := fmt.Sprintf(" %3d%%  %7s  %7s/s  %7s left", int(100*share), Size(m.done), Size(int64(speed)), left)
-	width := min(maxBarWidth, columns-len(figures)-len("[] "))
+	pace := ""
+	if elapsed := time.Since(m.started); elapsed >= time.Second {
+		speed := float64(m.fetched) / elapsed.Seconds()
+		left := time.Duration(float64(max(0, m.total-m.done))/max(1, speed)) * time.Second
+		pace = fmt.Sprintf("%s/s, %s left", Size(int64(speed)), left)
+	}
+	figures := fmt.Sprintf(" %3d%%  %7s  %-23s", int(100*share), Size(m.done), pace)
+	width := min(maxBarWidth, columns-len(figures)-len("[]^C "))
 	if width <= 0 {
 		return figures[:len(" 100%")]
 	}
