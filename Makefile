@@ -1,5 +1,6 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-FLAGS := -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
+# cli's templates would keep the linker from dropping unused code, a fifth of each program.
+FLAGS := -tags urfave_cli_no_template,urfave_cli_no_completion -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
 AREA ?= all
 
 .PHONY: build demo test test-race test-real lint bench

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -26,17 +27,11 @@ var parentHandlesInterrupt atomic.Bool
 // ends the process at once.
 func watchSignals() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 4)
-	// Catching SIGPIPE makes a write to a closed stdout an error like any other.
-	// Ignoring it would do that too, but children would inherit it.
-	signal.Notify(signals, syscall.SIGPIPE, syscall.SIGTERM)
-	for _, stop := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
-		if !signal.Ignored(stop) { // as under nohup
-			signal.Notify(signals, stop)
-		}
-	}
+	// Catching signals starts two threads, a tenth of a short call's time, so it
+	// is done beside the start-up. One that comes sooner ends a process that has
+	// not begun its work.
 	go func() {
-		for received := range signals {
+		for received := range catchSignals() {
 			if received == syscall.SIGPIPE || received == syscall.SIGINT && parentHandlesInterrupt.Load() {
 				continue
 			}
@@ -51,6 +46,19 @@ func watchSignals() context.Context {
 	return ctx
 }
 
+var catchSignals = sync.OnceValue(func() <-chan os.Signal {
+	signals := make(chan os.Signal, 4)
+	// Catching SIGPIPE makes a write to a closed stdout an error like any other.
+	// Ignoring it would do that too, but children would inherit it.
+	signal.Notify(signals, syscall.SIGPIPE, syscall.SIGTERM)
+	for _, stop := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if !signal.Ignored(stop) { // as under nohup
+			signal.Notify(signals, stop)
+		}
+	}
+	return signals
+})
+
 // RPCFlag returns --rpc.
 func RPCFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "rpc", Usage: "stay alive as a coprocess: requests on stdin, events on stdout", Local: true}
@@ -59,5 +67,6 @@ func RPCFlag() cli.Flag {
 // Serve runs the program as a coprocess, until its stdin ends.
 func Serve(ctx context.Context, server rpc.Server) error {
 	parentHandlesInterrupt.Store(!term.Is(os.Stdin))
+	catchSignals()
 	return server.Serve(ctx, os.Stdin, term.Stdout)
 }
