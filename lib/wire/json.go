@@ -6,6 +6,9 @@
 package wire
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -27,7 +30,20 @@ var options = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 func Encode(value any) (JSON, error) { return json.Marshal(value, options) }
 
 // Decode reads JSON into value, and ignores fields that value lacks.
-func Decode(encoded []byte, value any) error { return json.Unmarshal(encoded, value, options) }
+func Decode(encoded []byte, value any) error {
+	err := json.Unmarshal(encoded, value, options)
+	// The library's own words are about Go's types.
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		if mismatch.JSONPointer == "" {
+			return errors.New("it is not a JSON object")
+		}
+		return fmt.Errorf("%s has the wrong kind of value", mismatch.JSONPointer[1:])
+	}
+	if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("it is not JSON (%w)", malformed.Err)
+	}
+	return err
+}
 
 // AppendString appends text as a JSON string.
 func AppendString[T ~string | ~[]byte](encoded []byte, text T) []byte {
