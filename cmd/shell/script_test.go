@@ -62,9 +62,12 @@ func coprocessCommand(ts *testscript.TestScript, _ bool, args []string) {
 
 func startPeer(ts *testscript.TestScript) {
 	cmd := exec.Command(filepath.Join(ts.Getenv("BIN"), "shell"), "--rpc")
-	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = ts.MkAbs("."), os.Stderr, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.SysProcAttr = ts.MkAbs("."), &syscall.SysProcAttr{Setpgid: true}
 	for _, name := range []string{"PATH", "HOME", "TMPDIR", "WORK", "GORACE", "PAGER", "EDITOR", "INHERITED"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
+	}
+	if testing.Verbose() {
+		cmd.Stderr = os.Stderr
 	}
 	stdin, err := cmd.StdinPipe()
 	ts.Check(err)

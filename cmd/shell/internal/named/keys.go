@@ -14,7 +14,7 @@ func Key(name string) (string, error) {
 		"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D",
 	}
 	name = strings.ToLower(name)
-	if letter, found := strings.CutPrefix(name, "ctrl-"); found && len(letter) == 1 && strings.Contains(`abcdefghijklmnopqrstuvwxyz[\]^_`, letter) {
+	if letter, found := strings.CutPrefix(name, "ctrl-"); found && len(letter) == 1 && 'a' <= letter[0] && letter[0] <= 'z' {
 		return string(letter[0] & 0x1f), nil
 	}
 	if key, found := keys[name]; found {

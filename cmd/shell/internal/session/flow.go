@@ -30,8 +30,10 @@ func (f *flow) Write(raw []byte) {
 	f.to.Write(raw)
 }
 
+func (f *flow) flooded() bool { return !f.running() && f.idle.Load() > idleAllowance }
+
 func (f *flow) Pace() {
-	if !f.running() && f.idle.Load() > idleAllowance {
+	if f.flooded() {
 		select {
 		case <-f.wake:
 		case <-time.After(idlePause):

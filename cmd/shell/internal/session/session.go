@@ -134,10 +134,12 @@ func (s *Session) Run(ctx context.Context, text string, timeout time.Duration) (
 		return wire.ShellResult{}, exit.Errorf(exit.Usage, `the command holds a NUL byte, which bash cannot read; write it as printf '\0'`)
 	}
 	s.Clear()
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		s.note("the command was cancelled before it started")
 		s.status = exit.Interrupted
 		return s.result(wire.Exited), nil
+	default:
 	}
 	if s.bash == nil {
 		if err := s.restart(); err != nil {
@@ -150,15 +152,22 @@ func (s *Session) Run(ctx context.Context, text string, timeout time.Duration) (
 	if s.lateSnapshot != nil {
 		s.lateSnapshot.Stop()
 	}
-	// Moving up instead would aim a command such as rm * at other files.
-	if _, err := os.Stat(s.Dir()); errors.Is(err, fs.ErrNotExist) {
-		s.note("the working directory %s no longer exists; cd to another", s.Dir())
-	}
+	s.noteSurroundings()
 	s.bash.terminal.Reset()
 	s.flow.begin(s.bash.asked + 1)
 	s.bash.send(s.sourceLine(), s.bash.ask())
 	s.command = &command{number: s.bash.asked, reportedAt: -1}
 	return s.Wait(ctx, timeout)
+}
+
+func (s *Session) noteSurroundings() {
+	// Moving up instead would aim a command such as rm * at other files.
+	if _, err := os.Stat(s.Dir()); errors.Is(err, fs.ErrNotExist) {
+		s.note("the working directory %s no longer exists; cd to another", s.Dir())
+	}
+	if s.flow.flooded() {
+		s.note("a background job prints so much that it was slowed down; end it (see jobs), or run it with its output in a file")
+	}
 }
 
 // sourceLine enters the directory again if it was removed and made anew, sets
