@@ -22,8 +22,11 @@ const abortSignal = syscall.SIGURG
 
 // setup is bash's first line. Bash has found its terminal on stderr by then;
 // from here on its prompts, and its traces of these lines, go nowhere.
-const setup = `exec 2>/dev/null; set +H +o history; unset HISTFILE MAILCHECK PS1 BASH_SILENCE_DEPRECATION_WARNING; PS1="$ "; ` +
-	`trap '{ [[ -z ${BASH_SOURCE-} ]] || { \builtin trap - INT; \builtin kill -INT $$; }; } 2>/dev/null' URG`
+//
+// The trap's second SIGINT is for a command that catches the first. It is no
+// use alone: older versions of bash die of a SIGINT that follows trap - INT.
+const setup = `exec 2>/dev/null; set +H +o history; history -c; unset HISTFILE MAILCHECK PS1 BASH_SILENCE_DEPRECATION_WARNING; PS1="$ "; ` +
+	`trap '{ [[ -z ${BASH_SOURCE-} ]] || { \builtin kill -INT $$; \builtin trap - INT; \builtin kill -INT $$; }; } 2>/dev/null' URG`
 
 // FindBash returns the path of bash.
 func FindBash() (string, error) {
@@ -84,9 +87,10 @@ func (b *bash) send(lines ...string) { _, _ = b.lines.WriteString(strings.Join(l
 
 // ask returns a line that makes bash report. It must be a line of its own,
 // since an interrupted bash drops the rest of the line that it was running.
+// One that can no longer redirect, as after set -r or ulimit -n, could run no command, and so exits.
 func (b *bash) ask() string {
 	b.asked++
-	return fmt.Sprintf(`\builtin printf '\0%%s %%s %%s %%s\0' %s %d "$?" "${PWD-}"`, b.token, b.asked)
+	return fmt.Sprintf(`\builtin printf '\0%%s %%s %%s %%s\0' %s %d "$?" "${PWD-}" 0<>/dev/null 2>&0 9>&0 || \builtin exit`, b.token, b.asked)
 }
 
 func (b *bash) readReports(from *os.File, flow *flow) {
