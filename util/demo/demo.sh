@@ -64,6 +64,13 @@ trap 'exit 130' INT
 trap 'exit 143' TERM
 
 find_model
+case $KUMI_MODEL in
+local/smollm2-*)
+	# A model this small often botches a tool call when it samples.
+	export KUMI_CONFIG="$scratch/config.toml"
+	printf '[providers.local]\nparams = { temperature = 0 }\n' >"$KUMI_CONFIG"
+	;;
+esac
 # The demo's conversations stay out of the user's own.
 export KUMI_MODEL XDG_DATA_HOME="$scratch/data"
 mkdir "$scratch/work"
@@ -91,7 +98,7 @@ unset KUMI_CHAT
 
 note "3. An agent: the model works in a shell, and each command waits for your yes."
 status=0
-show 'agent -n --max-steps 8 -m "Use the shell tool to count the lines of orders.csv, then tell me the number."' || status=$?
+show 'agent -n --max-steps 8 -m "Read orders.csv with cat, then tell me in one sentence how much miso was ordered."' || status=$?
 if [ "$status" -eq 1 ] && ! (: </dev/tty) 2>/dev/null; then
 	note "With no terminal there is nobody to ask, so the agent ran nothing and exited 1. Run make demo in a terminal to see it work."
 elif [ "$status" -eq 1 ]; then
