@@ -70,7 +70,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 func setup(env *testscript.Env, bin string) error {
 	server := startProvider(env.WorkDir)
 	env.Defer(server.stop)
-	env.Values[providerKey{}], env.Values[environmentKey{}] = server, env
+	env.Values[providerKey{}] = server
 	home := filepath.Join(env.WorkDir, ".home")
 	settings := filepath.Join(home, ".config", "kumi", "config.toml")
 	for name, value := range map[string]string{

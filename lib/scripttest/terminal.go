@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 )
-
-type environmentKey struct{}
 
 // terminal runs a shell command on a terminal of its own, and types each KEYS
 // once its TEXT has appeared. Stdout gets the screen, and then the exit status.
@@ -19,7 +17,8 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 	need(ts, !negated && len(args)%2 == 1, "terminal COMMAND [TEXT KEYS]…")
 	cmd := exec.Command("sh", "-c", args[0])
 	cmd.Dir = ts.MkAbs(".")
-	cmd.Env = slices.Concat(ts.Value(environmentKey{}).(*testscript.Env).Vars, []string{"TERM=xterm", "PWD=" + cmd.Dir})
+	ts.Check(ts.Exec("sh", "-c", "env >$WORK/.environment")) // testscript has no way to list it
+	cmd.Env = strings.Split(ts.ReadFile(ts.Getenv("WORK")+"/.environment")+"TERM=xterm", "\n")
 	tty, err := pty.Start(cmd)
 	ts.Check(err)
 	defer tty.Close()

@@ -63,7 +63,7 @@ func (a *Agent) runCall(ctx context.Context, call wire.ToolCall) (string, error)
 	result := &wire.ShellResult{}
 	err = a.Shell.Do(ctx, action.request(), action.ShellRequest, result, func(event rpc.Line) error {
 		output := Output{CallID: call.ID}
-		if event.Type != "output" {
+		if event.Type != wire.ShellOutput {
 			return nil
 		}
 		if err := event.Decode(&output); err != nil {
@@ -83,7 +83,7 @@ func (a *Agent) runCall(ctx context.Context, call wire.ToolCall) (string, error)
 
 // refusal returns what to tell the model if the action may not go ahead.
 func (a *Agent) refusal(ctx context.Context, action Action) (string, error) {
-	if a.Approve == nil || action.request() == "wait" {
+	if a.Approve == nil || action.request() == wire.ShellWait {
 		return "", nil
 	}
 	verdict, err := a.Approve(ctx, action)
@@ -108,11 +108,11 @@ func (a *Agent) refusal(ctx context.Context, action Action) (string, error) {
 func (action Action) request() string {
 	switch {
 	case action.Command != "":
-		return "run"
+		return wire.ShellRun
 	case action.Input != "":
-		return "input"
+		return wire.ShellInput
 	default:
-		return "wait"
+		return wire.ShellWait
 	}
 }
 

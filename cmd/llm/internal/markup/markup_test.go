@@ -37,11 +37,12 @@ func read(text pieces) (got outcome) {
 
 func TestMarkup(t *testing.T) {
 	for text, want := range map[string]outcome{
-		"  indented":                        {text: "  indented"},
-		"<thin":                             {text: "<thin"},
-		"a <think>b</think>":                {text: "a <think>b</think>"},
-		"<think>a</think>\n\n  b":           {reasoning: "a", text: "  b"},
-		"<think><tool_call></think> b":      {reasoning: "<tool_call>", text: "b"},
+		"  indented":                   {text: "  indented"},
+		"<thin":                        {text: "<thin"},
+		"a <think>b</think>":           {text: "a <think>b</think>"},
+		"<think>a</think>\n\n  b":      {reasoning: "a", text: "  b"},
+		"<think><tool_call></think> b": {reasoning: "<tool_call>", text: "b"},
+		`<tool_call>{"name":"x"}</tool_call><tool_response>5<tool_call>{"name":"y"}`: {calls: []wire.ToolCall{{Name: "x"}}},
 		"a <tool_":                          {text: "a <tool_"},
 		"<tool_call>ls</tool_call>":         {calls: []wire.ToolCall{{Name: "shell", Arguments: "ls"}}},
 		`<tool_call>{"name":"x"} then more`: {text: "then more", calls: []wire.ToolCall{{Name: "x"}}},

@@ -9,13 +9,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/cmd/llm/internal/backend"
+	"kumi/lib/term"
 	"kumi/lib/wire"
 	"kumi/prompts"
 )
 
 const (
-	callOpen  = "<tool_call>"
-	callClose = "</tool_call>"
+	callOpen    = "<tool_call>"
+	callClose   = "</tool_call>"
+	resultOpen  = "<tool_response>"
+	resultClose = "</tool_response>"
 )
 
 // TextTools is a backend that carries tools, calls and results in plain
@@ -54,6 +57,10 @@ func (t TextTools) Generate(ctx context.Context, request backend.Request, stream
 func parseCalls(text, firstTool string) (calls []wire.ToolCall, prose string) {
 	for {
 		before, block, found := strings.Cut(text, callOpen)
+		if said, _, invented := strings.Cut(before, resultOpen); invented {
+			term.Warn("the model made up the result of its own call; leaving out the rest of its reply")
+			before, found = said, false
+		}
 		if prose += before; !found {
 			return calls, strings.TrimRight(prose, blanks)
 		}
@@ -84,8 +91,8 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 	request.Tools, request.Messages = nil, []backend.Message{{Role: wire.System, Content: wire.String(lesson)}}
 	for _, message := range messages {
 		if message.Role == wire.Tool {
-			result := strings.ReplaceAll(textOf(message), "</tool_response>", `<\/tool_response>`)
-			message.Role, message.Content = wire.User, wire.String("<tool_response>\n"+result+"\n</tool_response>")
+			result := strings.ReplaceAll(textOf(message), resultClose, `<\/tool_response>`)
+			message.Role, message.Content = wire.User, wire.String(resultOpen+"\n"+result+"\n"+resultClose)
 		}
 		if len(message.ToolCalls) > 0 {
 			text := textOf(message)
