@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	tool.Main(&cli.Command{
+	tool.Filter(&cli.Command{
 		Name:      "llm",
 		Usage:     "ask a model, and stream the answer",
 		ArgsUsage: "[PROMPT…]",

@@ -23,30 +23,10 @@ const signalGrace = 10 * time.Second
 // process group, and only the parent knows what it should stop.
 var parentHandlesInterrupt atomic.Bool
 
-// watchSignals returns a context that the first signal cancels. A second one
-// ends the process at once.
-func watchSignals() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	// Catching signals starts two threads, a tenth of a short call's time, so it
-	// is done beside the start-up. One that comes sooner ends a process that has
-	// not begun its work.
-	go func() {
-		for received := range catchSignals() {
-			if received == syscall.SIGPIPE || received == syscall.SIGINT && parentHandlesInterrupt.Load() {
-				continue
-			}
-			status := 128 + int(received.(syscall.Signal))
-			if ctx.Err() != nil {
-				os.Exit(status)
-			}
-			cancel(exit.Errorf(status, "interrupted"))
-			time.AfterFunc(signalGrace, func() { os.Exit(status) })
-		}
-	}()
-	return ctx
-}
+// interruption ends at the first signal. A second one ends the process at once.
+var interruption, interrupt = context.WithCancelCause(context.Background())
 
-var catchSignals = sync.OnceValue(func() <-chan os.Signal {
+var catchSignals = sync.OnceFunc(func() {
 	signals := make(chan os.Signal, 4)
 	// Catching SIGPIPE makes a write to a closed stdout an error like any other.
 	// Ignoring it would do that too, but children would inherit it.
@@ -56,7 +36,19 @@ var catchSignals = sync.OnceValue(func() <-chan os.Signal {
 			signal.Notify(signals, stop)
 		}
 	}
-	return signals
+	go func() {
+		for received := range signals {
+			if received == syscall.SIGPIPE || received == syscall.SIGINT && parentHandlesInterrupt.Load() {
+				continue
+			}
+			status := 128 + int(received.(syscall.Signal))
+			if interruption.Err() != nil {
+				os.Exit(status)
+			}
+			interrupt(exit.Errorf(status, "interrupted"))
+			time.AfterFunc(signalGrace, func() { os.Exit(status) })
+		}
+	}()
 })
 
 // RPCFlag returns --rpc.

@@ -25,9 +25,22 @@ import (
 
 // Main runs root with the process's arguments, and exits.
 func Main(root *cli.Command) {
+	catchSignals()
+	runAndExit(root)
+}
+
+// Filter is Main for a program that has nothing to clean up, so that a signal
+// may simply kill it in its first moments. Catching signals starts two threads,
+// which is a tenth of the time of a call that is over by then.
+func Filter(root *cli.Command) {
+	time.AfterFunc(5*time.Millisecond, catchSignals)
+	runAndExit(root)
+}
+
+func runAndExit(root *cli.Command) {
 	term.Program = root.Name
 	call := &invocation{started: time.Now(), command: root}
-	err := call.run(watchSignals(), root)
+	err := call.run(interruption, root)
 	if call.wantsJSON {
 		if printErr := call.printEnvelope(err); err == nil {
 			err = printErr
