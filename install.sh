@@ -25,6 +25,10 @@ case $prefix in
 '~/'*) prefix=$HOME/${prefix#??} ;;
 *) prefix=$PWD/$prefix ;;
 esac
+given=${prefix%/}
+# Links are known by their text, so one folder must have one spelling.
+[ "$uninstall" ] || mkdir -p "$prefix"
+if [ -d "$prefix" ]; then prefix=$(cd "$prefix" && pwd -P); fi
 home=${prefix%/}/lib/kumi
 bin=${prefix%/}/bin
 # The manifest names what was installed, so that nothing else is ever replaced or removed.
@@ -98,6 +102,6 @@ done
 
 say "installed kumi in $home"
 case :$PATH: in
-*":$bin:"*) ;;
+*":$bin:"* | *":$given/bin:"*) ;;
 *) say "$bin is not on PATH; add it, in your shell's profile too" ;;
 esac

@@ -80,6 +80,11 @@ func (s *server) add(_ context.Context, request wire.Add, _ rpc.Emit) (map[strin
 }
 
 func (s *server) generate(ctx context.Context, request wire.Turn, emit rpc.Emit) (wire.Answer, error) {
+	if request.Write {
+		if err := turn.Remember(s.conversation, request.Model); err != nil {
+			return wire.Answer{}, err
+		}
+	}
 	return s.llm.Generate(ctx, s.conversation, request, emit)
 }
 

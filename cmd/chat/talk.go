@@ -43,7 +43,11 @@ func generate(ctx context.Context, cmd *cli.Command) error {
 
 func say(ctx context.Context, cmd *cli.Command) error {
 	return answer.Print(ctx, cmd, func(ctx context.Context, emit rpc.Emit) (wire.Answer, error) {
-		question, err := input.Prompt{Words: strings.Join(cmd.Args().Slice(), " "), NoStdin: cmd.Bool("no-stdin")}.Read(ctx)
+		words, err := tool.Words(cmd)
+		if err != nil {
+			return wire.Answer{}, err
+		}
+		question, err := input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin")}.Read(ctx)
 		if err != nil {
 			return wire.Answer{}, err
 		}
@@ -72,7 +76,9 @@ func takeTurn(ctx context.Context, cmd *cli.Command, question string, emit rpc.E
 	tool.SetData(ctx, "dir", dir)
 	err = within(dir, func(conversation *store.Conversation) (err error) {
 		if request.Write {
-			err = conversation.Lock(ctx, true)
+			if err = conversation.Lock(ctx, true); err == nil {
+				err = turn.Remember(conversation, request.Model)
+			}
 		}
 		if err == nil && question != "" {
 			_, err = conversation.Add(wire.Message{Role: wire.User, Content: question})

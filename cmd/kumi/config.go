@@ -37,7 +37,7 @@ func configCommand() *cli.Command {
 			},
 		}, {
 			Name: "list", Usage: "print every setting, and where it comes from",
-			Description: tool.Examples("Headers that look like credentials are hidden.", `kumi config list`),
+			Description: tool.Examples("Credentials in headers and addresses are hidden.", `kumi config list`),
 			Action:      listSettings,
 		}},
 	}
@@ -70,8 +70,10 @@ func valueInForce(key config.Key) (*config.Value, error) {
 		return nil, err
 	}
 	for _, value := range inForce(loaded.Values) {
-		if slices.Equal(value.Key, key) {
-			return &value, nil
+		if shared := value.Key.Shared(key); shared == len(value.Key) {
+			if value.Value = settings.At(value.Value, key[shared:]); value.Value != nil {
+				return &value, nil
+			}
 		}
 	}
 	return nil, nil
@@ -99,9 +101,7 @@ func listSettings(ctx context.Context, cmd *cli.Command) error {
 	var listing strings.Builder
 	listed := []map[string]any{}
 	for _, value := range inForce(loaded.Values) {
-		if len(value.Key) == 4 && value.Key[2] == "headers" && config.IsSecretName(value.Key[3]) {
-			value.Value = "[hidden]"
-		}
+		value.Value = value.Shown()
 		fmt.Fprintf(&listing, "%s = %s  # %s\n", value.Key, settings.Literal(value.Value), value.Source)
 		listed = append(listed, map[string]any{"key": value.Key.String(), "value": value.Value, "source": value.Source})
 	}

@@ -25,6 +25,9 @@ func main() {
 			`kumi config set model openrouter/openrouter/auto`,
 			`eval "$(kumi env)"`,
 		),
+		Action:       noSuchProgram,
+		ArgsUsage:    "[NAME] [ARG…]",
+		StopOnNthArg: new(1),
 		Commands: []*cli.Command{configCommand(), trustCommand(), {
 			Name:        "env",
 			Usage:       "print a shell line that puts kumi's programs first on PATH",
@@ -52,4 +55,19 @@ func printEnv(_ context.Context, cmd *cli.Command) error {
 		_, err = fmt.Fprintf(cmd.Writer, "export PATH='%s':\"$PATH\"\n", strings.ReplaceAll(dir, "'", `'\''`))
 	}
 	return err
+}
+
+func noSuchProgram(_ context.Context, cmd *cli.Command) error {
+	dir, err := sibling.Dir()
+	if err != nil {
+		return err
+	}
+	entries, _ := os.ReadDir(dir)
+	var programs []string
+	for _, entry := range entries {
+		if _, err := sibling.Path(entry.Name()); err == nil && entry.Name() != cmd.Name {
+			programs = append(programs, entry.Name())
+		}
+	}
+	return fmt.Errorf("%w, %s", tool.NoCommand(cmd), strings.Join(programs, ", "))
 }

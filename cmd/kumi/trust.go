@@ -51,7 +51,7 @@ func trust(_ context.Context, cmd *cli.Command) error {
 	var report strings.Builder
 	fmt.Fprintf(&report, "trusted %s: %s\n", dir, strings.Join(project.Names(), ", "))
 	for _, value := range values {
-		fmt.Fprintf(&report, "  %s = %s\n", value.Key, settings.Literal(value.Value))
+		fmt.Fprintf(&report, "  %s = %s\n", value.Key, settings.Literal(value.Shown()))
 	}
 	_, err = io.WriteString(cmd.Writer, report.String())
 	return err

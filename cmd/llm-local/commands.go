@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -16,6 +15,7 @@ import (
 	"kumi/cmd/llm-local/internal/programs"
 	"kumi/cmd/llm-local/internal/weights"
 	"kumi/lib/config"
+	"kumi/lib/keys"
 	"kumi/lib/tool"
 )
 
@@ -49,7 +49,11 @@ func pull(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	local, _ := settings.Provider(provider)
-	store := weights.Store{Hub: hub.New(os.Getenv(local.KeyEnv), settings.Offline), Alive: func() {}}
+	key, err := keys.Find(ctx, local)
+	if err != nil {
+		return err
+	}
+	store := weights.Store{Hub: hub.New(key.Value, settings.Offline), Alive: func() {}}
 	path, err := store.Get(ctx, strings.TrimPrefix(cmd.Args().First(), provider+"/"))
 	if err == nil {
 		_, err = fmt.Fprintln(cmd.Writer, path)

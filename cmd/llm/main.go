@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -72,6 +71,8 @@ func run(ctx context.Context, cmd *cli.Command) error {
 }
 
 func preview(ctx context.Context, cmd *cli.Command, models *engine.Engine) error {
+	ctx, cancel := answer.WithTimeout(ctx, cmd)
+	defer cancel()
 	r, err := readRequest(ctx, cmd)
 	if err != nil {
 		return err
@@ -109,7 +110,10 @@ func readRequest(ctx context.Context, cmd *cli.Command) (r backend.Request, err 
 
 func readMessages(ctx context.Context, cmd *cli.Command) (messages []backend.Message, err error) {
 	sources := cmd.StringSlice("attach")
-	prompt := input.Prompt{Words: strings.Join(cmd.Args().Slice(), " "), NoStdin: cmd.Bool("no-stdin") || slices.Contains(sources, "-")}
+	prompt := input.Prompt{NoStdin: cmd.Bool("no-stdin") || slices.Contains(sources, "-"), MayBeEmpty: len(sources) > 0}
+	if prompt.Words, err = tool.Words(cmd); err != nil {
+		return nil, err
+	}
 	if cmd.Bool("messages") {
 		if prompt.NoStdin {
 			return nil, tool.Usagef(cmd, "--messages needs stdin, so it cannot go with -n or --attach -")
@@ -121,7 +125,7 @@ func readMessages(ctx context.Context, cmd *cli.Command) (messages []backend.Mes
 	}
 	question := backend.Message{Role: wire.User}
 	for _, source := range sources {
-		attachment, err := request.Attachment(source)
+		attachment, err := request.Attachment(ctx, source)
 		if err != nil {
 			return nil, err
 		}

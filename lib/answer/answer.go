@@ -18,7 +18,7 @@ import (
 
 // Print runs generate, and prints its events as the flags of cmd ask.
 func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context, rpc.Emit) (wire.Answer, error)) error {
-	ctx, cancel := withTimeout(ctx, cmd)
+	ctx, cancel := WithTimeout(ctx, cmd)
 	defer cancel()
 	if cmd.Bool("events") {
 		emit := rpc.Events(cmd.Writer)

@@ -44,11 +44,7 @@ func Params(cmd *cli.Command) (map[string]wire.JSON, error) {
 	return params, nil
 }
 
-func withTimeout(ctx context.Context, cmd *cli.Command) (context.Context, context.CancelFunc) {
-	if !cmd.IsSet("timeout") {
-		return ctx, func() {}
-	}
-	seconds := cmd.Float("timeout")
-	return context.WithTimeoutCause(ctx, tool.Seconds(seconds),
-		wire.Failf(wire.KindNetwork, "timed out after %g s; raise --timeout", seconds))
+// WithTimeout bounds a call by --timeout.
+func WithTimeout(ctx context.Context, cmd *cli.Command) (context.Context, context.CancelFunc) {
+	return tool.WithTimeout(ctx, cmd, wire.Failf(wire.KindNetwork, "timed out after %g s; raise --timeout", cmd.Float("timeout")))
 }

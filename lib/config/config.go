@@ -136,6 +136,9 @@ func (k Key) String() string { return toml.Key(k).String() }
 
 // Unknown returns the error for a key that is no setting, naming the nearest that is.
 func Unknown(key Key) error {
+	if name := key[len(key)-1]; len(key) == 3 && IsSecretName(name) && !strings.HasPrefix(name, "key_") {
+		return fmt.Errorf("unknown setting %s; a key is not kept in the file: set key_env or key_command", key)
+	}
 	nearest, least := "", 0
 	for _, setting := range Known {
 		candidate := Key(strings.Split(setting.Pattern, "."))

@@ -125,10 +125,3 @@ func ollamaURL(host string) string {
 	address.Host = strings.TrimSuffix(net.JoinHostPort(name, port), ":")
 	return strings.TrimSuffix(address.String(), "/")
 }
-
-// IsSecretName reports whether a header of this name is likely to hold a credential.
-func IsSecretName(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "cookie", "password"},
-		func(word string) bool { return strings.Contains(name, word) })
-}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Settings is what the files and the environment say, the strongest winning.
@@ -41,6 +42,9 @@ type Setting struct {
 	store func(s *Settings, key Key, value any) error
 }
 
+// maxVariableName tells a name in lower case from a key such as gsk_….
+const maxVariableName = 30
+
 // Known lists every setting.
 var Known = []Setting{
 	text("model", func(s *Settings, _ Key, v string) { s.Model = v }),
@@ -68,10 +72,25 @@ var Known = []Setting{
 		s.provider(k[1]).BaseURL = address
 		return nil
 	}},
-	text("providers.*.key_env", func(s *Settings, k Key, v string) { s.provider(k[1]).KeyEnv = v }),
+	{"providers.*.key_env", true, func(s *Settings, k Key, v any) error {
+		name, _ := v.(string)
+		if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) ||
+			len(name) > maxVariableName && name != strings.ToUpper(name) {
+			return errors.New("must be the name of a variable, such as WORK_KEY, and not the key itself")
+		}
+		s.provider(k[1]).KeyEnv = name
+		return nil
+	}},
 	text("providers.*.key_command", func(s *Settings, k Key, v string) { s.provider(k[1]).KeyCommand = v }),
 	count("providers.*.context", func(s *Settings, k Key, v int) { s.provider(k[1]).Context = v }),
-	text("providers.*.headers.*", func(s *Settings, k Key, v string) { s.provider(k[1]).Headers[k[3]] = v }),
+	{"providers.*.headers.*", true, func(s *Settings, k Key, v any) error {
+		value, ok := v.(string)
+		if !ok || strings.ContainsFunc(value, unicode.IsControl) || strings.ContainsFunc(k[3], func(r rune) bool { return r <= ' ' || r > '~' || r == ':' }) {
+			return errors.New("must be one line of text in quotes, under a name with no space or colon")
+		}
+		s.provider(k[1]).Headers[k[3]] = value
+		return nil
+	}},
 	{"providers.*.params.*", false, func(s *Settings, k Key, v any) error {
 		s.provider(k[1]).Params[k[3]] = v
 		return nil

@@ -4,6 +4,7 @@ package files
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -19,6 +20,9 @@ import (
 func Replace(path string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file, or a link to one; it is left as it is", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
 		return err

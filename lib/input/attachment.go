@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"io"
 	"os"
 
@@ -15,11 +16,23 @@ func AttachmentFile(path string) ([]byte, error) {
 		return nil, exit.Errorf(exit.Usage, "cannot attach: %w", err)
 	}
 	defer file.Close()
-	return Attachment(path, file)
+	return readAttachment(path, file)
 }
 
-// Attachment reads a file to attach, up to the limit.
-func Attachment(name string, file *os.File) ([]byte, error) {
+// AttachmentStdin returns all of stdin, to attach.
+func AttachmentStdin(ctx context.Context) ([]byte, error) {
+	var data []byte
+	err := cancellable(ctx, func() (err error) {
+		data, err = readAttachment("stdin", os.Stdin)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+func readAttachment(name string, file *os.File) ([]byte, error) {
 	if info, err := file.Stat(); err != nil || info.Size() <= wire.MaxAttachment {
 		data, err := io.ReadAll(io.LimitReader(file, wire.MaxAttachment+1))
 		if err != nil {

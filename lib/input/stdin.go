@@ -100,7 +100,6 @@ func (p Prompt) wantsStdin(hasWords bool) (bool, error) {
 	return info.Mode()&os.ModeCharDevice == 0, nil // /dev/null, as under cron, is no input
 }
 
-// copyStdin reads in a goroutine, because a signal does not end a blocked read.
 func copyStdin(ctx context.Context, hasWords bool, each func([]byte)) error {
 	stdin := io.Reader(os.Stdin)
 	if hasWords {
@@ -111,12 +110,17 @@ func copyStdin(ctx context.Context, hasWords bool, each func([]byte)) error {
 			return os.Stdin.Read(buffer)
 		})
 	}
+	return cancellable(ctx, func() error { return copyText("stdin", stdin, each) })
+}
+
+// cancellable runs read in a goroutine, because nothing ends a blocked read of stdin.
+func cancellable(ctx context.Context, read func() error) error {
 	ended := make(chan error, 1)
 	go func() {
 		var err error
 		defer func() { ended <- err }()
 		defer crash.Recover(&err)
-		err = copyText("stdin", stdin, each)
+		err = read()
 	}()
 	select {
 	case err := <-ended:

@@ -5,20 +5,22 @@ import (
 	"io"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"kumi/lib/wire"
 )
 
-// cancelGrace is how long a peer may take to end a cancelled request.
-const cancelGrace = 3 * time.Second
+// CancelGrace is how long a peer may take to end a cancelled request.
+const CancelGrace = 3 * time.Second
 
 // Client sends requests to one peer. It is safe for concurrent use.
 type Client struct {
 	name string
 	out  *writer
 	// gone is closed once the peer's output has ended.
-	gone chan struct{}
+	gone  chan struct{}
+	stuck atomic.Bool
 
 	mu     sync.Mutex
 	lastID int
@@ -35,8 +37,15 @@ func NewClient(name string, events io.Reader, requests io.Writer) *Client {
 	return c
 }
 
-// Gone is closed once the peer has stopped answering.
-func (c *Client) Gone() <-chan struct{} { return c.gone }
+// Stuck reports whether the peer has failed to end a cancelled request.
+func (c *Client) Stuck() bool { return c.stuck.Load() }
+
+func (c *Client) giveUp() {
+	c.stuck.Store(true)
+	if requests, ok := c.out.to.(io.Closer); ok {
+		_ = requests.Close() // which ends a blocked write
+	}
+}
 
 // Ended reports whether the peer has stopped answering.
 func (c *Client) Ended() bool {
@@ -44,7 +53,7 @@ func (c *Client) Ended() bool {
 	case <-c.gone:
 		return true
 	default:
-		return false
+		return c.Stuck()
 	}
 }
 
@@ -84,7 +93,19 @@ func (c *Client) Start(kind string, body any) *Call {
 
 // Do sends a request and waits for it.
 func (c *Client) Do(ctx context.Context, kind string, body, result any, onEvent func(Line) error) error {
-	return c.Start(kind, body).Wait(ctx, result, onEvent)
+	sent := make(chan struct{})
+	// A peer that has stopped reading would block a large request for ever.
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-sent:
+		case <-time.After(CancelGrace):
+			c.giveUp()
+		}
+	})
+	call := c.Start(kind, body)
+	stop()
+	close(sent)
+	return call.Wait(ctx, result, onEvent)
 }
 
 // Wait passes each event to onEvent, and decodes the done event into result;
@@ -111,9 +132,10 @@ func (call *Call) Wait(ctx context.Context, result any, onEvent func(Line) error
 				}
 			}
 		case <-cancelled:
-			cancelled, overdue = nil, time.After(cancelGrace)
+			cancelled, overdue = nil, time.After(CancelGrace)
 			go func() { _ = call.client.out.send(call.id, Cancel, nil) }()
 		case <-overdue:
+			call.client.giveUp()
 			return context.Cause(ctx)
 		case <-call.client.gone:
 			if len(call.events) > 0 {

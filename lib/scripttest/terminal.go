@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/creack/pty"
@@ -36,7 +37,11 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	_ = cmd.Wait()
-	_, _ = fmt.Fprintf(ts.Stdout(), "%sexit %d\n", bytes.ReplaceAll(screen, []byte("\r\n"), []byte("\n")), cmd.ProcessState.ExitCode())
+	status := cmd.ProcessState.ExitCode()
+	if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
+		status = 128 + int(ended.Signal())
+	}
+	_, _ = fmt.Fprintf(ts.Stdout(), "%sexit %d\n", bytes.ReplaceAll(screen, []byte("\r\n"), []byte("\n")), status)
 	if len(script) > 0 {
 		ts.Fatalf("%q never appeared in:\n%s", script[0], screen)
 	}

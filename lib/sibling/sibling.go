@@ -85,6 +85,9 @@ func (c *Coprocess) EndInput() { _ = c.stdin.Close() }
 // Close tells the coprocess to exit, and waits until it has.
 func (c *Coprocess) Close() error {
 	c.EndInput()
+	if c.Stuck() {
+		_ = c.cmd.Process.Kill()
+	}
 	overdue := time.AfterFunc(exitGrace, func() { _ = c.cmd.Process.Kill() })
 	defer overdue.Stop()
 	if err := c.cmd.Wait(); err != nil {

@@ -1,12 +1,19 @@
 package tool
 
 import (
+	"context"
 	"errors"
 	"math"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
+
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
+	"kumi/lib/term"
 )
 
 type argument struct {
@@ -58,4 +65,35 @@ func Positive[T int | float64](value T) error {
 // Seconds converts a number of seconds, however large, to a duration.
 func Seconds(seconds float64) time.Duration {
 	return time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))
+}
+
+// Words returns the arguments as one text. It refuses an option in their midst,
+// which is likely a part of the text: the -n in `llm what does sort -n do`.
+func Words(cmd *cli.Command) (string, error) {
+	words := cmd.Args().Slice()
+	together := func(typed []string) bool {
+		return strings.Contains("\x00"+strings.Join(typed, "\x00")+"\x00", "\x00"+strings.Join(words, "\x00")+"\x00")
+	}
+	typed := slices.Clone(os.Args)
+	if end := slices.Index(typed, "--"); end >= 0 {
+		typed = slices.Delete(typed, end, end+1)
+	}
+	if len(words) > 1 && !together(typed) {
+		return "", Usagef(cmd, "an option stands in the middle of the text: put the text in quotes, or the options first")
+	}
+	return strings.Join(words, " "), nil
+}
+
+// WithTimeout returns a context that ends with cause once --timeout has passed.
+// If that does not end the program, as when a write to stdout blocks, the program is ended.
+func WithTimeout(ctx context.Context, cmd *cli.Command, cause error) (context.Context, context.CancelFunc) {
+	if !cmd.IsSet("timeout") {
+		return ctx, func() {}
+	}
+	limit := Seconds(cmd.Float("timeout"))
+	time.AfterFunc(limit+rpc.CancelGrace+time.Second, func() {
+		term.Warn("%v", cause)
+		os.Exit(exit.Status(cause))
+	})
+	return context.WithTimeoutCause(ctx, limit, cause)
 }

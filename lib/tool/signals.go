@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -19,11 +20,13 @@ import (
 // signalGrace is how long a program may take to wind up after a signal.
 const signalGrace = 10 * time.Second
 
-// parentHandlesInterrupt is set in a coprocess. Ctrl-C reaches the whole
-// process group, and only the parent knows what it should stop.
-var parentHandlesInterrupt atomic.Bool
+// echoTime is how soon a second SIGINT is taken for the same one: timeout(1)
+// signals both its child and the child's group.
+const echoTime = 250 * time.Millisecond
 
-// interruption ends at the first signal. A second one ends the process at once.
+var isCoprocess atomic.Bool
+
+// interruption ends at the first signal. A second Ctrl-C ends the process at once.
 var interruption, interrupt = context.WithCancelCause(context.Background())
 
 var catchSignals = sync.OnceFunc(func() {
@@ -36,20 +39,48 @@ var catchSignals = sync.OnceFunc(func() {
 			signal.Notify(signals, stop)
 		}
 	}
-	go func() {
-		for received := range signals {
-			if received == syscall.SIGPIPE || received == syscall.SIGINT && parentHandlesInterrupt.Load() {
-				continue
-			}
-			status := 128 + int(received.(syscall.Signal))
-			if interruption.Err() != nil {
-				os.Exit(status)
-			}
-			interrupt(exit.Errorf(status, "interrupted"))
-			time.AfterFunc(signalGrace, func() { os.Exit(status) })
-		}
-	}()
+	go handleSignals(signals)
 })
+
+func handleSignals(signals <-chan os.Signal) {
+	var first time.Time
+	for received := range signals {
+		status := 128 + int(received.(syscall.Signal))
+		stop := func() {
+			interrupt(exit.Errorf(status, "interrupted"))
+			time.AfterFunc(signalGrace, func() { end(status) })
+		}
+		switch {
+		case received == syscall.SIGPIPE, received == syscall.SIGINT && isCoprocess.Load():
+		case isCoprocess.Load():
+			time.AfterFunc(rpc.CancelGrace, stop)
+		case first.IsZero():
+			first = time.Now()
+			stop()
+		case received == syscall.SIGINT && time.Since(first) > echoTime:
+			end(status)
+		}
+	}
+}
+
+// end exits. After Ctrl-C on a terminal it dies of the signal, which a shell
+// also reports as 130: after a plain exit, the shell would go on with its loop.
+func end(status int) {
+	if status == exit.Interrupted && exit.Status(context.Cause(interruption)) == status && slices.ContainsFunc([]*os.File{os.Stdin, os.Stdout, os.Stderr}, term.Is) {
+		signal.Reset(syscall.SIGINT)
+		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
+		time.Sleep(time.Second)
+	}
+	os.Exit(status)
+}
+
+// LeaveSignalsToParent is for a coprocess. A signal often reaches the whole
+// process group, and the parent still needs its coprocesses to wind up. So
+// SIGINT is dropped, and the others give the parent time to end stdin.
+func LeaveSignalsToParent() {
+	isCoprocess.Store(!term.Is(os.Stdin))
+	catchSignals()
+}
 
 // RPCFlag returns --rpc.
 func RPCFlag() cli.Flag {
@@ -58,7 +89,6 @@ func RPCFlag() cli.Flag {
 
 // Serve runs the program as a coprocess, until its stdin ends.
 func Serve(ctx context.Context, server rpc.Server) error {
-	parentHandlesInterrupt.Store(!term.Is(os.Stdin))
-	catchSignals()
+	LeaveSignalsToParent()
 	return server.Serve(ctx, os.Stdin, term.Stdout)
 }

@@ -19,6 +19,7 @@ import (
 
 	"kumi/lib/crash"
 	"kumi/lib/exit"
+	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/version"
 )
@@ -49,7 +50,7 @@ func runAndExit(root *cli.Command) {
 	if _, quiet := errors.AsType[exit.Quietly](err); err != nil && !quiet {
 		term.Warn("%v", err)
 	}
-	os.Exit(exit.Status(err))
+	end(exit.Status(err))
 }
 
 // Examples returns a Description that ends in an EXAMPLES section.
@@ -140,7 +141,11 @@ func (call *invocation) usageError(_ context.Context, cmd *cli.Command, err erro
 		flags = flags[:end]
 	}
 	call.wantsJSON = slices.Contains(flags, "--json")
-	return Usagef(cmd, "%v", err)
+	err = Usagef(cmd, "%v", err)
+	if slices.Contains(flags, "--events") && !call.wantsJSON {
+		return rpc.Events(term.Stdout).Finish(nil, err)
+	}
+	return err
 }
 
 // Usagef returns an error of wrong usage that points to cmd's help.

@@ -69,7 +69,7 @@ func (d *Display) End(answered bool) {
 func (d *Display) result(result loop.Result) {
 	_ = d.output.End()
 	if result.ShellResult == nil {
-		d.line(dim, "[the model's call failed: "+result.Error+"]")
+		d.line(dim, "[not run: "+result.Error+"]")
 		return
 	}
 	for _, note := range result.Notes {
@@ -111,13 +111,20 @@ func spelled(action loop.Action) string {
 	}
 }
 
+// A command past these sizes is summed up beside the question.
+const (
+	maxUnsummedLines = 4
+	maxUnsummedBytes = 240
+)
+
 // Ask puts an action to the user. Any answer but yes or no is a reason for the model.
 func Ask(ctx context.Context, action loop.Action) (loop.Verdict, error) {
-	question := spelled(action) + "\nAllow"
-	if lines := strings.Count(question, "\n"); lines > 1 {
-		question += fmt.Sprintf(" these %d lines", lines) // the first may have scrolled away
+	question := spelled(action)
+	lines := strings.Count(question, "\n") + 1
+	if lines > maxUnsummedLines || len(question) > maxUnsummedBytes { // its start may have scrolled away
+		question += fmt.Sprintf("\nThat is %d bytes in %d line(s), starting: %.60s", len(question), lines, strings.Join(strings.Fields(question), " "))
 	}
-	typed, err := term.Ask(ctx, question+"? [y/N, or say why not] ")
+	typed, err := term.Ask(ctx, question+"\nAllow? [y/N, or say why not] ")
 	if term.IsYes(typed) || strings.EqualFold(typed, "n") || strings.EqualFold(typed, "no") {
 		return loop.Verdict{Allowed: term.IsYes(typed)}, err
 	}

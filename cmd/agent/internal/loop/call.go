@@ -54,6 +54,10 @@ func (a *Agent) runCall(ctx context.Context, call wire.ToolCall) (string, error)
 	if err != nil {
 		return "Error: " + err.Error() + ". " + prompts.Notice("bad-arguments"), a.Emit("result", Result{CallID: call.ID, Error: err.Error()})
 	}
+	// It would interrupt a command whose state the model has not seen, and may depend on it.
+	if a.unfinished && action.Command != "" {
+		return prompts.Notice("unfinished"), a.Emit("result", Result{CallID: call.ID, Error: "the command before it has not ended"})
+	}
 	if refusal, err := a.refusal(ctx, action); refusal != "" {
 		return refusal, err
 	}
@@ -73,6 +77,7 @@ func (a *Agent) runCall(ctx context.Context, call wire.ToolCall) (string, error)
 	})
 	switch {
 	case result.State != "":
+		a.unfinished = result.State != wire.Exited
 		return describe(result), errors.Join(err, a.Emit("result", Result{CallID: call.ID, ShellResult: result}))
 	case ctx.Err() != nil || a.Shell.Ended() || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe:
 		return prompts.Notice("no-result"), err

@@ -22,6 +22,8 @@ type Agent struct {
 
 	// unasked counts what was refused because nobody could be asked.
 	unasked int
+	// unfinished is set if a command of this reply has not ended.
+	unfinished bool
 }
 
 // Task is one message from the user, and how to work on it.
@@ -81,11 +83,12 @@ func (a *Agent) Run(ctx context.Context, task Task) (outcome Outcome, err error)
 		}
 	}
 	return outcome, errors.Join(a.unaskedError(nil),
-		fmt.Errorf("stopped after %d steps with the task unfinished; raise --max-steps, or %s", outcome.Steps, howToResume))
+		fmt.Errorf("stopped at step %d with the task unfinished; raise --max-steps, or %s", outcome.Steps, howToResume))
 }
 
 // runCalls gives every call a result, also those that a failure keeps from running.
 func (a *Agent) runCalls(ctx context.Context, calls []wire.ToolCall) (err error) {
+	a.unfinished = false
 	for _, call := range calls {
 		result := prompts.Notice("skipped")
 		if err == nil {

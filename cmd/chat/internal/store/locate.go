@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -52,10 +53,19 @@ func Find(reference string) (string, error) {
 			return dir, nil
 		}
 	}
-	if !isDir(reference) {
+	if !isDir(reference) || !isPath(reference) && !holdsConversation(reference) {
 		return "", exit.Errorf(exit.Usage, "there is no conversation %q; see chat list", reference)
 	}
 	return filepath.Abs(reference)
+}
+
+// holdsConversation keeps a mistyped name from putting messages into a folder of other files.
+func holdsConversation(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		_, kind, _ := parseName(entry.Name())
+		return slices.Contains(kinds, kind) || entry.Name() == metaDir
+	})
 }
 
 // Create makes a conversation and returns its directory. With no name, the time is its name.

@@ -4,6 +4,8 @@ package turn
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/rpc"
@@ -42,13 +44,13 @@ func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, tu
 	if err := l.Start(); err != nil {
 		return answer, err
 	}
-	named := turn.Model
 	remembered, err := conversation.Meta(modelKey)
 	if err != nil {
 		return answer, err
 	}
-	if named == "" && remembered != nil {
+	if turn.Model == "" && remembered != nil {
 		turn.Model = *remembered
+		defer func() { err = explainModel(err, turn.Model) }()
 	}
 	origin := store.Origin{}
 	if origin.Request, err = conversation.Request(turn.Tools); err != nil {
@@ -74,18 +76,32 @@ func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, tu
 	if answer.Finish == "" {
 		message, origin.Cut = shown.message(), true
 	}
-	var storeErr error
 	if answer.Finish != "" || message.Content+message.Reasoning != "" {
-		_, storeErr = conversation.AddAnswer(message, origin)
-	}
-	// A name that does not work is not worth remembering.
-	if named != "" && (remembered == nil || *remembered != named) && (err == nil || wire.AsFailure(err).Kind != wire.KindConfig) {
-		storeErr = errors.Join(storeErr, conversation.SetMeta(modelKey, named))
-	}
-	if storeErr != nil {
-		return answer, errors.Join(storeErr, err)
+		if _, storeErr := conversation.AddAnswer(message, origin); storeErr != nil {
+			return answer, errors.Join(storeErr, err)
+		}
 	}
 	return answer, err
+}
+
+// Remember keeps the model that a turn names. Call it before the question is
+// stored, so that no failure or kill leaves the question to the default model.
+func Remember(conversation *store.Conversation, model string) error {
+	if model == "" {
+		return nil
+	}
+	remembered, err := conversation.Meta(modelKey)
+	if err != nil || remembered != nil && *remembered == model {
+		return err
+	}
+	return conversation.SetMeta(modelKey, model)
+}
+
+func explainModel(err error, model string) error {
+	if err == nil || !slices.Contains([]wire.Kind{wire.KindConfig, wire.KindAuth, wire.KindOther}, wire.AsFailure(err).Kind) {
+		return err
+	}
+	return fmt.Errorf("%w (this conversation's model is %s; --model changes it)", err, model)
 }
 
 // encode joins messages that are encoded already: passing them through the

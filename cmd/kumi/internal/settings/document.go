@@ -22,7 +22,7 @@ func (d *document) set(key config.Key, value any) {
 			continue
 		}
 		if inside := key[len(statement.Key):]; len(inside) > 0 {
-			d.rewrite(statement, with(at(d.table, statement.Key), inside, value))
+			d.rewrite(statement, with(At(d.table, statement.Key), inside, value))
 			return
 		}
 		if value != nil {
@@ -91,8 +91,8 @@ func (d *document) insert(key config.Key, value any) {
 
 func assignment(key config.Key, value any) string { return key.String() + " = " + Literal(value) }
 
-func at(table map[string]any, key config.Key) any {
-	value := any(table)
+// At returns what key names inside a table, or nil.
+func At(value any, key config.Key) any {
 	for _, name := range key {
 		inner, _ := value.(map[string]any)
 		value = inner[name]

@@ -17,10 +17,10 @@ func TestChangesAddUp(t *testing.T) {
 		"# kept",
 		"aliases.a = 'x' # kept\r\n",
 		"# kept\nproviders = { p = { api = 'x' } }\n",
-		"# kept\n[providers.p.headers]\nA = '''\n[x]\n'''\n[aliases]\n",
-		"[providers]\n# kept\np.api = 'x'\np.headers.B = '#'\n",
+		"# kept\n[providers.p.params]\nA = '''\n[x]\n'''\n[aliases]\n",
+		"[providers]\n# kept\np.api = 'x'\np.params.B = '#'\n",
 	}
-	keys := []string{"model", "aliases.a", "aliases.b", "providers.p.api", "providers.p.headers.A", "providers.p.headers.B", "providers.q.key_env"}
+	keys := []string{"model", "aliases.a", "aliases.b", "providers.p.api", "providers.p.params.A", "providers.p.params.B", "providers.q.key_command"}
 	path := filepath.Join(t.TempDir(), "config.toml")
 	t.Setenv("KUMI_CONFIG", path)
 	read := func() (map[string]any, string) {

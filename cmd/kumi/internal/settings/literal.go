@@ -37,7 +37,7 @@ func Literal(value any) string {
 
 // fromJSON reads the tables that providers' docs show, so that one is not saved as text.
 func fromJSON(typed string) (any, bool) {
-	if !gjson.Valid(typed) || !gjson.Parse(typed).IsObject() && !gjson.Parse(typed).IsArray() {
+	if !gjson.Valid(typed) {
 		return nil, false
 	}
 	return tomlValue(gjson.Parse(typed)), true
@@ -61,5 +61,16 @@ func tomlValue(value gjson.Result) any {
 		return value.Int()
 	default:
 		return value.Value()
+	}
+}
+
+func holdsNull(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holdsNull)
+	case []any:
+		return slices.ContainsFunc(value, holdsNull)
+	default:
+		return value == nil
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -24,11 +25,15 @@ import (
 
 // ParseKey reads a key as people type it: a name with dots, such as llama.cpp, needs no quotes.
 func ParseKey(typed string) (config.Key, config.Setting, error) {
-	for _, setting := range config.Known {
+	// The last patterns are the longest, and the name of a param may be that of a setting.
+	for _, setting := range slices.Backward(config.Known) {
 		pattern := "^(" + strings.NewReplacer(".", `)\.(`, "*", ".+?").Replace(setting.Pattern) + ")$"
 		if parts := regexp.MustCompile(pattern).FindStringSubmatch(typed); parts != nil {
 			for i := range parts {
 				parts[i] = strings.Trim(parts[i], `"'`)
+			}
+			if len(parts) == 5 && parts[3] == "params" && !strings.HasSuffix(typed, `"`) {
+				parts = append(parts[:4], strings.Split(parts[4], ".")...)
 			}
 			return parts[1:], setting, nil
 		}
@@ -45,6 +50,9 @@ func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
 	value := any(typedValue)
 	if !setting.Text {
 		value = parseValue(typedValue)
+	}
+	if holdsNull(value) {
+		return nil, exit.Errorf(exit.Usage, "TOML has no null; unset %s, or pass the value with -o", key)
 	}
 	if err := setting.Check(key, value); err != nil {
 		return nil, exit.Errorf(exit.Usage, "%s %w", key, err)

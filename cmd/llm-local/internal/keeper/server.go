@@ -42,16 +42,35 @@ type Server struct {
 	Weights string
 	// Context is in tokens; 0 means the default.
 	Context int
+	// stamp tells these weights from others that were at the same path.
+	stamp string
 }
 
 func (s Server) daemon() daemon.Daemon {
-	return daemon.Daemon{Kind: kind, Name: strconv.Itoa(cmp.Or(s.Context, defaultContext)) + " " + s.Weights}
+	return daemon.Daemon{Kind: kind, Name: strconv.Itoa(cmp.Or(s.Context, defaultContext)) + " " + s.stamp + " " + s.Weights}
 }
 
 func named(name string) Server {
-	size, weights, _ := strings.Cut(name, " ")
+	size, rest, _ := strings.Cut(name, " ")
+	stamp, weights, _ := strings.Cut(rest, " ")
 	tokens, _ := strconv.Atoi(size)
-	return Server{weights, tokens}
+	return Server{weights, tokens, stamp}
+}
+
+// stopOutdated stamps s, and stops the servers of weights that have since been replaced.
+func (s *Server) stopOutdated(ctx context.Context) error {
+	info, err := os.Stat(s.Weights)
+	if err != nil {
+		return err
+	}
+	s.stamp = fmt.Sprintf("%d.%d", info.Size(), info.ModTime().UnixNano())
+	records, err := daemon.List(ctx, kind)
+	for _, record := range records {
+		if running := named(record.Name); running.Weights == s.Weights && running.stamp != s.stamp {
+			err = errors.Join(err, stop(ctx, record.Daemon))
+		}
+	}
+	return err
 }
 
 // logName is the same for the daemon and its callers, and differs between servers.
@@ -64,6 +83,9 @@ func (s Server) logName() (string, error) {
 // running, Start runs it with program, a llama-server.
 func (s Server) Start(ctx context.Context, program string) (string, error) {
 	if _, err := idleTime(); err != nil {
+		return "", err
+	}
+	if err := s.stopOutdated(ctx); err != nil {
 		return "", err
 	}
 	self, err := os.Executable()

@@ -45,7 +45,7 @@ func choose(files []string, quant string) string {
 		}
 		wanted = preferredQuants
 	}
-	// Of NAME-Q4_K_M and NAME-UD-Q4_K_M, the plainer is meant.
+	// Of two names with the quantisation, the plainer is meant.
 	slices.SortStableFunc(candidates, func(a, b string) int { return len(a) - len(b) })
 	for _, quant := range wanted {
 		for _, file := range candidates {
@@ -59,7 +59,10 @@ func choose(files []string, quant string) string {
 
 func hasQuant(file, quant string) bool {
 	name, _ := stem(path.Base(file))
-	words := func(text string) string { return "-" + strings.ToUpper(strings.ReplaceAll(text, ".", "-")) + "-" }
+	words := func(text string) string {
+		// UD-Q4_K_M is another quantisation than Q4_K_M.
+		return strings.ReplaceAll("-"+strings.ToUpper(strings.ReplaceAll(text, ".", "-"))+"-", "-UD-", "-UD_")
+	}
 	return strings.Contains(words(name), words(quant))
 }
 

@@ -11,6 +11,7 @@ func TestChoose(t *testing.T) {
 		{"m-UD-Q4_K_M.gguf m-Q4_K_M.gguf", "q4_k_m", "m-Q4_K_M.gguf"},
 		{"m-UD-Q4_K_M.gguf m-Q4_K_M.gguf", "UD-Q4_K_M", "m-UD-Q4_K_M.gguf"},
 		{"m.Q6_K_L.gguf m.q6_k.gguf", "Q6_K", "m.q6_k.gguf"},
+		{"m-UD-Q4_K_M.gguf", "Q4_K_M", ""},
 		{"m-BF16.gguf", "F16", ""},
 		{"mmproj-F16.gguf m-odd.gguf README.md m-Q4_K_M.gguf.part", "", "m-odd.gguf"},
 		{"a.gguf b.gguf", "", ""},

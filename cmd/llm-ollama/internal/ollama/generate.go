@@ -14,6 +14,9 @@ func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Messa
 	if err == nil && r.images > 0 {
 		err = d.checkVision(ctx, r.model)
 	}
+	if err == nil && d.settings.Offline {
+		err = d.checkLocal(ctx, r.model)
+	}
 	if err != nil {
 		return wire.Answer{}, err
 	}
@@ -25,6 +28,9 @@ func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Messa
 			_ = emit("progress", wire.Text{Text: "enlarging the context"})
 			err = w.grow(ctx)
 			continue
+		}
+		if err == nil && w.size > 0 && s.usage.InputTokens >= w.size {
+			err = wire.Failf(wire.KindOverflow, "Ollama cut the prompt (%d bytes) to its context of %d tokens, though told not to; upgrade Ollama, or send less", r.textBytes, w.size)
 		}
 		if err == nil && s.finish == wire.FinishLength && !generate.AllowCut {
 			err = w.filled(ctx, s.usage)

@@ -62,6 +62,18 @@ func (d *Driver) checkVision(ctx context.Context, model string) error {
 	return err
 }
 
+// checkLocal is needed because an Ollama on loopback may relay a model to its cloud.
+func (d *Driver) checkLocal(ctx context.Context, model string) error {
+	relayed := strings.HasSuffix(model, ":cloud") || strings.HasSuffix(model, "-cloud")
+	if !relayed {
+		shown, err := d.show(ctx, model)
+		if relayed = shown.Get("remote_host").Str != ""; !relayed {
+			return err
+		}
+	}
+	return wire.Failf(wire.KindConfig, "%s runs in Ollama's cloud, and offline is set; choose a model on this machine", model)
+}
+
 // loadedContext returns the context with which model is in memory, or 0. A
 // gateway may not serve /api/ps, and any other fault will show in the chat.
 func (d *Driver) loadedContext(ctx context.Context, model string) int {

@@ -22,12 +22,15 @@ type Backend interface {
 	Generate(ctx context.Context, request Request, stream Stream) (Result, error)
 }
 
-// Stream takes an answer as it arrives. An empty Delta says that work goes on,
-// such as the arguments of a call; a keep-alive is not one.
+// Stream takes an answer as it arrives. Each call says that work goes on, so a keep-alive makes none.
 type Stream func(Delta) error
 
 // Delta is the next piece of an answer. Its reasoning comes before its text.
-type Delta struct{ Reasoning, Text string }
+type Delta struct {
+	Reasoning, Text string
+	// Held is how many bytes have arrived that are kept for the Result, such as a call's arguments.
+	Held int
+}
 
 // Result is what is known only once an answer has ended.
 type Result struct {

@@ -17,6 +17,7 @@ type attempt struct {
 	idleTimeout time.Duration
 
 	text, reasoning strings.Builder
+	size            int
 	// emitErr is the reader's failure, such as a closed pipe, and not the provider's.
 	emitErr error
 }
@@ -55,7 +56,7 @@ func (a *attempt) run(ctx context.Context, via backend.Backend, request backend.
 }
 
 func (a *attempt) take(delta backend.Delta) error {
-	if a.text.Len()+a.reasoning.Len() > wire.MaxPrompt {
+	if a.size += len(delta.Reasoning) + len(delta.Text) + delta.Held; a.size > wire.MaxPrompt {
 		return wire.Failf(wire.KindLength, "the answer passed the limit of %d MB; set a token limit with -o max_tokens=N", wire.MaxPrompt>>20)
 	}
 	if delta.Reasoning != "" {

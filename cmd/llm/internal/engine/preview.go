@@ -3,12 +3,10 @@ package engine
 import (
 	"context"
 	"io"
-	"net/url"
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/driver"
 	"kumi/cmd/llm/internal/openai"
-	"kumi/cmd/llm/internal/route"
 	"kumi/lib/config"
 	"kumi/lib/wire"
 )
@@ -44,15 +42,8 @@ func (e *Engine) Preview(ctx context.Context, request backend.Request) (Preview,
 		}
 	}
 	for name, value := range headers {
-		if preview.Headers[name] = value; config.IsSecretName(name) {
-			preview.Headers[name] = route.Hidden
-		}
+		preview.Headers[name] = provider.Mask(value, "")
 	}
-	if address, err := url.Parse(preview.URL); err == nil {
-		if address.RawQuery != "" {
-			address.RawQuery = route.Hidden
-		}
-		preview.URL = address.Redacted()
-	}
+	preview.URL = provider.Mask(preview.URL, "")
 	return preview, nil
 }

@@ -23,7 +23,7 @@ func (s SplitThinking) Generate(ctx context.Context, request backend.Request, st
 	var splitter thinkSplitter
 	result, err := s.Backend.Generate(ctx, request, func(delta backend.Delta) error {
 		split := splitter.feed(delta.Text)
-		split.Reasoning = delta.Reasoning + split.Reasoning
+		split.Reasoning, split.Held = delta.Reasoning+split.Reasoning, delta.Held
 		return stream(split)
 	})
 	if streamErr := stream(splitter.rest()); err == nil {

@@ -36,7 +36,7 @@ func (t TextTools) Generate(ctx context.Context, request backend.Request, stream
 	result, err := t.Backend.Generate(ctx, plain, func(delta backend.Delta) error {
 		if calling {
 			calls.WriteString(delta.Text)
-			delta.Text = ""
+			delta.Text, delta.Held = "", delta.Held+len(delta.Text)
 		} else if delta.Text, held, calling = cutTag(held+delta.Text, callOpen); calling {
 			calls.WriteString(callOpen + held)
 			held = ""

@@ -3,6 +3,7 @@ package openai
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/wire"
@@ -81,6 +82,20 @@ func paramsFor(provider string, given map[string]wire.JSON) map[string]wire.JSON
 		return renamedLimit(params, limit)
 	}
 	return params
+}
+
+// amended returns params without what a server has complained of, where that
+// changes nothing that the user asked for; or nil.
+func amended(params map[string]wire.JSON, complaint string) map[string]wire.JSON {
+	if limit, set := params["max_tokens"]; set && strings.Contains(complaint, "max_completion_tokens") {
+		return renamedLimit(params, limit)
+	}
+	if params["stream_options"] == nil && strings.Contains(complaint, "stream_options") {
+		without := map[string]wire.JSON{"stream_options": wire.JSON("null")}
+		maps.Copy(without, params)
+		return without
+	}
+	return nil
 }
 
 // renamedLimit gives the token limit the only name that OpenAI's reasoning models take.

@@ -59,13 +59,20 @@ func (c *Client) Generate(ctx context.Context, request backend.Request, stream b
 	if len(request.Tools) > 0 && c.llamaCpp && !c.templateTakesTools(ctx, request.Model) {
 		return backend.Result{}, backend.ErrNoTools
 	}
-	result, err := c.generate(ctx, request, stream)
-	if limit, set := request.Params["max_tokens"]; set && err != nil && strings.Contains(err.Error(), "max_completion_tokens") {
-		request.Params = renamedLimit(request.Params, limit)
-		return c.generate(ctx, request, stream)
+	for {
+		result, err := c.generate(ctx, request, stream)
+		rejection, rejected := errors.AsType[rejection](err)
+		if !rejected {
+			return result, err
+		}
+		if request.Params = amended(request.Params, rejection.Text); request.Params == nil {
+			return result, rejection.Failure
+		}
 	}
-	return result, err
 }
+
+// rejection is the failure of a request that got no answer at all, and so may be sent again.
+type rejection struct{ *wire.Failure }
 
 func (c *Client) generate(ctx context.Context, request backend.Request, stream backend.Stream) (backend.Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -77,7 +84,7 @@ func (c *Client) generate(ctx context.Context, request backend.Request, stream b
 			return nil, httpapi.Unreachable(ctx, err)
 		}
 		if response.StatusCode >= http.StatusMultipleChoices {
-			return nil, httpapi.Rejected(response)
+			return nil, rejection{httpapi.Rejected(response)}
 		}
 		return response, nil
 	})

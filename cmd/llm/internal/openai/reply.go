@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,7 +32,7 @@ type reply struct {
 
 	// What has arrived since the last flush.
 	text, reasoning []byte
-	progressed      bool
+	held            int
 	streamErr       error
 
 	calls   calls
@@ -51,10 +52,10 @@ func (r *reply) readEvents(ctx context.Context, source *events) error {
 	for seen := false; ; seen = true {
 		data, isError, err := source.next()
 		switch {
+		case isError:
+			return httpapi.Reported(0, cmp.Or(string(data), "no reason was given"))
 		case string(data) == "[DONE]":
 			return r.absorbStray(string(source.stray), true)
-		case isError:
-			return httpapi.Reported(0, string(data))
 		case len(data) > 0 && (err == nil || gjson.ValidBytes(data)):
 			if err := r.absorb(data); err != nil {
 				return err
@@ -83,17 +84,19 @@ func (r *reply) absorbStray(stray string, amidEvents bool) error {
 	switch {
 	case gjson.Valid(stray):
 		return r.absorb([]byte(stray))
-	case amidEvents || len(stray) <= len("data\n"):
+	case r.finish != "" || len(stray) <= len("data\n"):
 		return nil
+	case amidEvents:
+		return httpapi.Reported(0, stray)
 	default:
 		return wire.Failf(wire.KindConfig, "the reply is not that of a chat API; check base_url, which usually ends in /v1")
 	}
 }
 
 func (r *reply) flush() error {
-	if r.streamErr == nil && (r.progressed || len(r.text)+len(r.reasoning) > 0) {
-		r.streamErr = r.stream(backend.Delta{Reasoning: string(r.reasoning), Text: string(r.text)})
-		r.text, r.reasoning, r.progressed = r.text[:0], r.reasoning[:0], false
+	if r.streamErr == nil && len(r.text)+len(r.reasoning)+r.held > 0 {
+		r.streamErr = r.stream(backend.Delta{Reasoning: string(r.reasoning), Text: string(r.text), Held: r.held})
+		r.text, r.reasoning, r.held = r.text[:0], r.reasoning[:0], 0
 	}
 	return r.streamErr
 }
@@ -125,8 +128,10 @@ func (r *reply) absorb(data []byte) error {
 			}
 		case "usage":
 			r.usage, onlyText = usageOf(value), false
-		case "error":
-			failure = httpapi.Reported(0, chunk.Raw)
+		case "error", "object":
+			if key.Str == "error" || value.Str == "error" {
+				failure = httpapi.Reported(0, chunk.Raw)
+			}
 		case "x_groq":
 			if onlyText = false; value.Get("error").String() != "" {
 				failure = httpapi.Reported(0, value.Raw)
@@ -147,7 +152,9 @@ func (r *reply) absorbChoice(choice gjson.Result) (content gjson.Result, onlyTex
 	for key, value := range choice.ForEach {
 		switch {
 		case key.Str == "finish_reason" && value.Str != "":
-			r.finish, onlyText = value.Str, false
+			if onlyText = false; isWhole(r.finish) { // a later "stop" does not mend an earlier "length"
+				r.finish = strings.ToLower(value.Str)
+			}
 		case key.Str == "error" && value.Type != gjson.Null:
 			r.finish, r.refusal, onlyText = "error", value.Get("message").Str, false
 		case key.Str == "delta", key.Str == "message" && !choice.Get("delta").Exists():
@@ -171,19 +178,21 @@ func (r *reply) absorbDelta(delta gjson.Result) (content gjson.Result, onlyText 
 		if value.Type == gjson.Null || value.Raw == `""` || value.Raw == "[]" || key.Str == "role" {
 			continue
 		}
-		onlyText, r.progressed = false, true
+		onlyText = false
 		switch key.Str {
 		case "reasoning", "reasoning_content":
 			if !reasoned { // some servers send the same text under both names
 				r.reasoning, r.kept.ReasoningField, reasoned = append(r.reasoning, value.Str...), key.Str, true
 			}
 		case "reasoning_details":
+			r.held += len(value.Raw)
 			for _, detail := range value.ForEach {
 				r.kept.ReasoningDetails = append(r.kept.ReasoningDetails, wire.JSON(detail.Raw))
 			}
 		case "refusal":
-			r.refusal += value.Str
+			r.refusal, r.held = r.refusal+value.Str, r.held+len(value.Raw)
 		case "tool_calls":
+			r.held += len(value.Raw)
 			for _, piece := range value.ForEach {
 				r.calls.absorb(piece)
 			}
@@ -216,16 +225,23 @@ func usageOf(usage gjson.Result) *wire.Usage {
 	}
 }
 
+func isWhole(finish string) bool {
+	return slices.Contains([]string{"", "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence", "tool_use"}, finish)
+}
+
 func (r *reply) result() (backend.Result, error) {
 	result := backend.Result{Usage: r.usage}
-	switch strings.ToLower(r.finish) {
-	case "", "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence", "tool_use":
-	case "length", "model_length", "max_tokens":
+	switch {
+	case isWhole(r.finish):
+	case r.finish == "length", r.finish == "model_length", r.finish == "max_tokens":
 		result.Cut = true
-	case "content_filter":
+	case r.finish == "content_filter":
 		return result, wire.Failf(wire.KindRefused, "the provider's content filter stopped the answer; reword the prompt")
 	default:
 		return result, wire.Failf(wire.KindCut, "the provider stopped the answer (%s); ask again", cmp.Or(r.refusal, r.finish)).Transient()
+	}
+	if !result.Cut && r.calls.damaged(r.finish) {
+		return result, wire.Failf(wire.KindCut, "a tool call arrived incomplete; ask again").Transient()
 	}
 	if r.refusal != "" {
 		return result, wire.Failf(wire.KindRefused, "the model refused: %s; reword the prompt", strings.Join(strings.Fields(r.refusal), " "))

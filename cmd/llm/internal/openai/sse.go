@@ -31,11 +31,13 @@ func (e *events) next() (data []byte, isError bool, err error) {
 		field, value, _ := bytes.Cut(line, []byte(":"))
 		switch string(bytes.TrimPrefix(field, []byte("\ufeff"))) {
 		case "":
-			if len(line) == 0 && len(e.data) > 0 {
+			if len(line) == 0 && (len(e.data) > 0 || isError) {
 				return bytes.TrimSpace(e.data), isError, err
 			}
 		case "data":
 			e.data = append(append(e.data, value...), '\n')
+		case "error": // as older versions of llama-server send one
+			e.data, isError = append(e.data, value...), true
 		case "event":
 			isError = string(bytes.TrimSpace(value)) == "error"
 		case "id", "retry":

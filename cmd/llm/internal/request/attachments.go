@@ -1,10 +1,10 @@
 package request
 
 import (
+	"context"
 	"encoding/base64"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"kumi/lib/exit"
@@ -13,10 +13,10 @@ import (
 )
 
 // Attachment returns the attachment that a SOURCE names.
-func Attachment(source string) (wire.Attachment, error) {
+func Attachment(ctx context.Context, source string) (wire.Attachment, error) {
 	switch {
 	case source == "-":
-		data, err := input.Attachment("stdin", os.Stdin)
+		data, err := input.AttachmentStdin(ctx)
 		return wire.Attachment{Data: data}, err
 	case strings.HasPrefix(source, "http://"), strings.HasPrefix(source, "https://"), strings.HasPrefix(source, "data:"):
 		return wire.Attachment{URL: source}, nil

@@ -15,6 +15,7 @@ import (
 	"kumi/cmd/llm/internal/openai"
 	"kumi/lib/config"
 	"kumi/lib/httpapi"
+	"kumi/lib/keys"
 	"kumi/lib/wire"
 )
 
@@ -33,7 +34,7 @@ type Router struct {
 type Route struct {
 	backend.Backend
 	Provider config.Provider
-	Key      Key
+	Key      keys.Key
 }
 
 // Resolve returns the provider of a model or alias, and its own name for the
@@ -105,7 +106,7 @@ func (r *Router) Open(ctx context.Context, provider config.Provider) (*Route, er
 	if route := r.routes[provider.Name]; route != nil {
 		return route, nil
 	}
-	key, err := findKey(ctx, provider)
+	key, err := keys.Find(ctx, provider)
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"kumi/cmd/shell/internal/procs"
 	"kumi/cmd/shell/internal/scratch"
 	"kumi/lib/exit"
-	"kumi/lib/term"
+	"kumi/lib/tool"
 )
 
 // WorkerCommand is the hidden command that must call Work with its one argument.
@@ -35,10 +34,7 @@ func Guard(ctx context.Context) error {
 		return err
 	}
 	defer lifeline.Close()
-	// Ctrl-C reaches the caller's whole process group, and only the caller knows what it should stop.
-	if !term.Is(os.Stdin) {
-		signal.Ignore(syscall.SIGINT)
-	}
+	tool.LeaveSignalsToParent()
 	family, dir := procs.Adopt(), scratch.Name()
 	pid, exited, err := family.Start(self, []string{os.Args[0], WorkerCommand, string(dir)}, &syscall.ProcAttr{
 		Env: os.Environ(), Files: []uintptr{0, 1, 2, workerEnd.Fd()}, Sys: &syscall.SysProcAttr{},

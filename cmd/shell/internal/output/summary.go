@@ -16,6 +16,8 @@ const (
 	// After that, one short line now and then shows that the command is alive.
 	sampleEvery = time.Second
 	maxSample   = 200
+	// maxEnding is how much of the end is shown after all, since a verdict stands there.
+	maxEnding = 2 << 10
 )
 
 // Summary is output for a model: an excerpt at the end, and a preview meanwhile.
@@ -24,6 +26,7 @@ type Summary struct {
 	log     log
 	cleaner *clean.Cleaner
 	preview *clean.Cleaner
+	limited *limiter
 }
 
 // NewSummary returns a Summary that saves long output in dir.
@@ -48,11 +51,11 @@ func (s *Summary) Preview(show func(text string)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cleaner.Flush()
-	limited := &limiter{show: show}
+	s.limited = &limiter{show: show}
 	if earlier := s.log.peek(); earlier.Size > 0 {
-		limited.write([]byte(earlier.Text))
+		s.limited.write([]byte(earlier.Text))
 	}
-	s.preview = clean.NewEager(limited.write)
+	s.preview = clean.NewEager(s.limited.write)
 }
 
 // EndPreview ends the preview, and keeps the text for a later Take.
@@ -69,6 +72,7 @@ func (s *Summary) Take(ended bool) Excerpt {
 	flush(s.cleaner, ended)
 	if s.preview != nil {
 		flush(s.preview, ended)
+		s.limited.end()
 		s.preview = nil
 	}
 	return s.log.take()
@@ -86,10 +90,17 @@ type limiter struct {
 	show    func(string)
 	shown   int
 	sampled time.Time
+	// ending is the last of the text past maxPreview.
+	ending []byte
 }
 
 func (l *limiter) write(text []byte) {
-	switch room := maxPreview - l.shown; {
+	room := maxPreview - l.shown
+	if len(text) > room {
+		l.ending = append(l.ending, text[max(0, len(text)-maxEnding):]...)
+		l.ending = l.ending[max(0, len(l.ending)-maxEnding):]
+	}
+	switch {
 	case len(text) <= room:
 		l.show(string(text))
 		l.shown += len(text)
@@ -102,4 +113,14 @@ func (l *limiter) write(text []byte) {
 		l.show(string(input.WholeRunes(line[:min(len(line), maxSample)])) + "\n")
 		l.sampled = time.Now()
 	}
+}
+
+func (l *limiter) end() {
+	if len(l.ending) == 0 {
+		return
+	}
+	if newline := bytes.IndexByte(l.ending[:len(l.ending)-1], '\n'); newline >= 0 {
+		l.ending = l.ending[newline+1:]
+	}
+	l.show("[it ends:]\n" + string(bytes.ToValidUTF8(l.ending, nil)))
 }

@@ -15,6 +15,7 @@ import (
 const (
 	snapshotFile = "snapshot"
 	restoreFile  = "restore"
+	exitMark     = "exit"
 	// A snapshot past maxPromptSnapshot takes long enough to delay the next
 	// command, so it waits until the shell has been idle for snapshotDelay.
 	maxPromptSnapshot = 32 << 10
@@ -25,8 +26,9 @@ const (
 // runs the EXIT trap, so it is also sent after commands. The file is written
 // in place, for speed; the mark at both ends shows that it is whole.
 func (s *Session) snapshotLine(mark string) string {
-	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}"; \builtin umask -p; \builtin export -p; \builtin declare -f; `+
-		`\builtin shopt -p extglob; \builtin printf '\0%%s\0' %[1]s; } 2>/dev/null 1<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
+	// Each part is redirected by itself, or what a DEBUG trap prints would land among them.
+	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}" >&9; \builtin umask -p >&9; \builtin export -p >&9; \builtin declare -f >&9; `+
+		`\builtin shopt -p extglob >&9; \builtin printf '\0%%s\0' %[1]s >&9; } 2>/dev/null 9<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
 }
 
 func (s *Session) requestSnapshot() {
@@ -42,16 +44,16 @@ func (s *Session) requestSnapshot() {
 	s.lateSnapshot = time.AfterFunc(snapshotDelay, func() { bash.send(line) })
 }
 
-// loadSnapshot reports whether the file is whole. If not, the last that was loaded stays.
-func (s *Session) loadSnapshot() bool {
+// loadSnapshot returns the file's mark, or "" if it is not whole: then the last that was loaded stays.
+func (s *Session) loadSnapshot() string {
 	content, _ := os.ReadFile(s.scratch.Path(snapshotFile))
 	fields := strings.SplitN(string(content), "\x00", 5)
 	if len(fields) < 5 || fields[0] != fields[3] {
-		return false
+		return ""
 	}
 	s.setDir(fields[1])
 	s.restore = fields[2]
-	return true
+	return fields[0]
 }
 
 func (s *Session) prepareScratch() error {
@@ -91,7 +93,7 @@ func (s *Session) start(dir string) error {
 	}
 	s.bash = bash
 	s.leader.Store(int64(bash.pid))
-	bash.send(append(lines, `\builtin trap `+quote(s.snapshotLine("exit"))+" EXIT", s.snapshotLine("start"))...)
+	bash.send(append(lines, `\builtin trap `+quote(s.snapshotLine(exitMark))+" EXIT", s.snapshotLine("start"))...)
 	return nil
 }
 
@@ -100,9 +102,14 @@ func (s *Session) replace(status int) {
 	s.bash.terminal.Drain()
 	s.bash.release()
 	s.bash = nil
-	kept := "its directory, exports and functions, but not its other variables, set options or list of jobs"
-	if !s.loadSnapshot() {
-		kept = "its directory, but its variables and functions could not be saved"
+	var kept string
+	switch s.loadSnapshot() {
+	case exitMark:
+		kept = "its directory, exports and functions, but not its other variables, set options or list of jobs"
+	case "":
+		kept = "the directory " + s.Dir() + ", but the variables and functions could not be saved"
+	default: // after exec or SIGKILL, or where the user's EXIT trap has replaced ours
+		kept = "the directory, exports and functions from before that command, so it is in " + s.Dir()
 	}
 	s.note("bash ended with status %d; a new one has %s", status, kept)
 	_ = s.restart()

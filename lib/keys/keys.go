@@ -1,4 +1,5 @@
-package route
+// Package keys finds a provider's key: in its variable, from its command, or in ./.env.
+package keys
 
 import (
 	"context"
@@ -15,23 +16,18 @@ import (
 	"kumi/lib/wire"
 )
 
-// Hidden stands in for a secret.
-const Hidden = "[hidden]"
-
-// shortestSecret keeps a dummy key such as "x" from blanking letters in messages.
-const shortestSecret = 6
-
 // Key is a provider's key, and where it came from.
 type Key struct{ Value, Source string }
 
-func findKey(ctx context.Context, provider config.Provider) (key Key, err error) {
+// Find returns the provider's key, which is empty if it needs none and has none.
+func Find(ctx context.Context, provider config.Provider) (key Key, err error) {
 	key = Key{strings.TrimSpace(os.Getenv(provider.KeyEnv)), provider.KeyEnv}
 	switch {
 	case key.Value != "":
 	case provider.KeyCommand != "":
-		key, err = keyFromCommand(ctx, provider)
+		key, err = fromCommand(ctx, provider)
 	case !provider.KeyOptional:
-		key, err = keyFromDotEnv(provider)
+		key, err = fromDotEnv(provider)
 	}
 	if err == nil && strings.ContainsFunc(key.Value, func(r rune) bool { return r < ' ' || r > '~' }) {
 		err = wire.Failf(wire.KindConfig, "the key from %s holds a character that no key has; copy it again", key.Source)
@@ -39,7 +35,7 @@ func findKey(ctx context.Context, provider config.Provider) (key Key, err error)
 	return key, err
 }
 
-func keyFromCommand(ctx context.Context, provider config.Provider) (Key, error) {
+func fromCommand(ctx context.Context, provider config.Provider) (Key, error) {
 	key := Key{Source: "providers." + provider.Name + ".key_command"}
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", provider.KeyCommand)
 	command.Stderr, command.WaitDelay = os.Stderr, time.Second
@@ -59,7 +55,7 @@ func keyFromCommand(ctx context.Context, provider config.Provider) (Key, error) 
 	return key, nil
 }
 
-func keyFromDotEnv(provider config.Provider) (Key, error) {
+func fromDotEnv(provider config.Provider) (Key, error) {
 	key := Key{Source: provider.KeyEnv + " in ./.env"}
 	remark := ""
 	if info, err := os.Stat(".env"); err == nil && info.Mode().IsRegular() {
@@ -77,31 +73,4 @@ func keyFromDotEnv(provider config.Provider) (Key, error) {
 	}
 	term.Warn("using %s", key.Source)
 	return key, nil
-}
-
-// Explain returns err in the provider's name, with its secrets hidden: some
-// providers quote a wrong key back.
-func (r *Route) Explain(err error) *wire.Failure {
-	failure := wire.AsFailure(err)
-	if failure.Kind == wire.KindCancelled {
-		return failure
-	}
-	secrets := []string{r.Key.Value}
-	for name, value := range r.Provider.Headers {
-		if config.IsSecretName(name) {
-			secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
-		}
-	}
-	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
-			failure.Text = strings.ReplaceAll(failure.Text, secret, Hidden)
-		}
-	}
-	failure.Text = r.Provider.Name + ": " + failure.Text
-	if failure.Kind == wire.KindAuth && r.Key.Value != "" {
-		failure.Text += "; check the key in " + r.Key.Source
-	} else if failure.Kind == wire.KindAuth {
-		failure.Text += "; no key was sent: set providers." + r.Provider.Name + ".key_env or key_command"
-	}
-	return failure
 }
