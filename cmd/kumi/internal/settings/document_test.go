@@ -42,7 +42,7 @@ func TestChangesAddUp(t *testing.T) {
 		}
 		want, before := read()
 		for range 8 {
-			key, value := keys[random.IntN(len(keys))], random.Text(4, "a", `"`, "#", "\n", `\`, "é", "=", "[")
+			key, value := keys[random.IntN(len(keys))], "v"+random.Text(4, "a", `"`, "#", "\n", `\`, "é", "=", "[")
 			var err error
 			if want[key] = value; random.IntN(4) == 0 {
 				delete(want, key)
