@@ -1,8 +1,14 @@
 // Command llm asks a model and streams the answer. It exits 0 only for a whole one.
+//
+// It waits on the network and not on the CPU, so the runtime is spared its watch on the CPU limit.
+//
+//go:debug updatemaxprocs=0
+//go:debug containermaxprocs=0
 package main
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -55,6 +61,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	}
 	switch {
 	case cmd.Bool("rpc"):
+		runtime.GOMAXPROCS(1) // handing a request between threads costs more than its work
 		return tool.Serve(ctx, rpc.Server{Handlers: map[string]rpc.Handler{"generate": rpc.Handle(generate)}})
 	case cmd.Bool("dry-run") && err != nil:
 		return err

@@ -61,7 +61,7 @@ func copyText(name string, r io.Reader, each func([]byte)) error {
 			return fmt.Errorf("cannot read %s: %w", name, err)
 		}
 		if size += n; size > wire.MaxPrompt {
-			return exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; send a part of it", name, wire.MaxPrompt>>20)
+			return tooLarge(name)
 		}
 		filled := buffer[:held+n]
 		piece := filled
@@ -100,9 +100,18 @@ func File(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	var text strings.Builder
-	err = copyText(path, file, func(piece []byte) { text.Write(piece) })
-	return text.String(), err
+	content, err := io.ReadAll(io.LimitReader(file, wire.MaxPrompt+1))
+	if err != nil {
+		return "", err
+	}
+	if len(content) > wire.MaxPrompt {
+		return "", tooLarge(path)
+	}
+	return Decode(path, content)
+}
+
+func tooLarge(name string) error {
+	return exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; send a part of it", name, wire.MaxPrompt>>20)
 }
 
 // Text returns the value of a TEXT flag: @FILE is that file's text, and @@ a literal @.

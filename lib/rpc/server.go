@@ -4,9 +4,11 @@ import (
 	"context"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"kumi/lib/crash"
 	"kumi/lib/exit"
@@ -119,4 +121,14 @@ func (s *session) handle(ctx context.Context, request Line, emit Emit) (_ any, e
 			request.Type, strings.Join(append(slices.Sorted(maps.Keys(s.Handlers)), Cancel), ", "))
 	}
 	return handler(ctx, request, emit)
+}
+
+// Stdin returns the process's stdin, to serve from. A pipe is made
+// non-blocking, so that the thread which reads a request goes on to serve it,
+// where a blocked read would leave that to another thread that must first wake.
+func Stdin() io.Reader {
+	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeNamedPipe == 0 || syscall.SetNonblock(syscall.Stdin, true) != nil {
+		return os.Stdin
+	}
+	return os.NewFile(uintptr(syscall.Stdin), "stdin")
 }

@@ -90,5 +90,5 @@ func RPCFlag() cli.Flag {
 // Serve runs the program as a coprocess, until its stdin ends.
 func Serve(ctx context.Context, server rpc.Server) error {
 	LeaveSignalsToParent()
-	return server.Serve(ctx, os.Stdin, term.Stdout)
+	return server.Serve(ctx, rpc.Stdin(), term.Stdout)
 }

@@ -61,7 +61,7 @@ func (c *Conversation) Lock(ctx context.Context, wait bool) (err error) {
 
 // Close waits until all that was added is on disk, and releases the lock.
 func (c *Conversation) Close() error {
-	err := c.syncer.wait()
+	err := c.syncer.flush()
 	for _, open := range []*os.File{c.notes.log, c.dir, c.lock} {
 		if open != nil {
 			_ = open.Close()

@@ -5,52 +5,45 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 )
+
+// syncDelay gathers the files of quick steps, so that they share the flushes of the log and the directory.
+const syncDelay = 10 * time.Millisecond
 
 // syncer flushes files to disk beside the next step, which would otherwise
 // spend most of its time waiting for the disk.
 type syncer struct {
-	running sync.WaitGroup
+	flushing sync.Mutex
+	err      error
 
-	mu      sync.Mutex
-	pending []*os.File
-	shared  []*os.File
-	busy    bool
-	err     error
+	mu              sync.Mutex
+	pending, shared []*os.File
 }
 
 // add flushes and closes written, and then flushes the files that stay open.
 func (s *syncer) add(written *os.File, shared ...*os.File) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pending, s.shared = append(s.pending, written), shared
-	if !s.busy {
-		s.busy = true
-		s.running.Go(s.drain)
+	if s.pending, s.shared = append(s.pending, written), shared; len(s.pending) == 1 {
+		time.AfterFunc(syncDelay, func() { _ = s.flush() })
 	}
 }
 
-func (s *syncer) drain() {
-	var err error
-	for {
-		s.mu.Lock()
-		batch, shared := s.pending, s.shared
-		s.pending, s.busy, s.err = nil, len(batch) > 0, cmp.Or(s.err, err)
-		s.mu.Unlock()
-		if len(batch) == 0 {
-			return
-		}
-		for _, written := range batch {
-			err = cmp.Or(err, written.Sync(), written.Close())
-		}
-		for _, open := range shared {
-			_ = open.Sync() // nil before the first note, and some file systems cannot flush a directory
-		}
+// flush returns once all that was added is on disk, with the first failure so far.
+func (s *syncer) flush() error {
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	s.mu.Lock()
+	batch, shared := s.pending, s.shared
+	s.pending, s.shared = nil, nil
+	s.mu.Unlock()
+	for _, written := range batch {
+		s.err = cmp.Or(s.err, written.Sync(), written.Close())
 	}
-}
-
-func (s *syncer) wait() error {
-	s.running.Wait()
+	for _, open := range shared {
+		_ = open.Sync() // nil before the first note, and some file systems cannot flush a directory
+	}
 	if s.err != nil {
 		return fmt.Errorf("a message may not have reached the disk: %w", s.err)
 	}

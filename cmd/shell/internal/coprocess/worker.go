@@ -38,14 +38,13 @@ func Work(ctx context.Context, dir scratch.Dir) error {
 	if err != nil {
 		return err
 	}
-	defer shell.Close()
 	defer func() {
-		if shell.Running() || shell.HasJobs() {
-			term.Warn("ending the commands and jobs that were still running")
+		if shell.Close() {
+			term.Warn("ended the commands and jobs that were still running")
 		}
 	}()
 	urgent := &interrupts{}
-	if err := server(shell, summary, urgent).Serve(ctx, io.TeeReader(os.Stdin, urgent), term.Stdout); !errors.Is(err, errGuardGone) {
+	if err := server(shell, summary, urgent).Serve(ctx, io.TeeReader(rpc.Stdin(), urgent), term.Stdout); !errors.Is(err, errGuardGone) {
 		return err
 	}
 	return nil

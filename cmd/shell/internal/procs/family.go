@@ -101,20 +101,22 @@ func (*Family) Members(session int) []Process {
 	return members
 }
 
-// End asks all Members to end, and kills those that do not.
-func (f *Family) End(session int) {
+// End asks all Members to end, and kills those that do not. It reports
+// whether there was any but the session's leader.
+func (f *Family) End(session int) (others bool) {
 	started := time.Now()
 	asked := map[int]bool{}
 	for pause := 200 * time.Microsecond; time.Since(started) < killGrace; pause = min(2*pause, 10*time.Millisecond) {
 		hasChildren := f.collect()
 		if adoptsOrphans && !hasChildren {
-			return
+			break
 		}
 		members := f.Members(session)
 		if !hasChildren && len(members) == 0 {
-			return
+			break
 		}
 		for _, process := range members {
+			others = others || process.PID != session
 			if time.Since(started) > hangupGrace {
 				_ = syscall.Kill(process.PID, syscall.SIGKILL)
 			} else if !asked[process.PID] {
@@ -126,6 +128,7 @@ func (f *Family) End(session int) {
 		}
 		time.Sleep(pause)
 	}
+	return others
 }
 
 // InGroup returns the processes of one process group.

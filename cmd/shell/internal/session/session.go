@@ -81,10 +81,12 @@ func Start(dir scratch.Dir, output Output) (*Session, error) {
 	return s, nil
 }
 
-// Close ends every process that the shell started, and removes its files.
-func (s *Session) Close() {
-	s.family.End(int(s.leader.Load()))
-	s.scratch.Remove()
+// Close ends every process that the shell started, and removes its files. It
+// reports whether a command or job was still running.
+func (s *Session) Close() (busy bool) {
+	defer s.scratch.Remove()
+	busy = s.Running()
+	return s.family.End(int(s.leader.Load())) || busy
 }
 
 // Dir returns the working directory after the last command whose end was returned.
