@@ -17,11 +17,12 @@ import (
 // which would carry the key and the prompt elsewhere. If socket is set, every
 // request goes to that Unix socket.
 func NewClient(baseURL, socket string) *http.Client {
+	secure := strings.HasPrefix(baseURL, "https:")
 	dialer := &net.Dialer{Timeout: 30 * time.Second}
 	transport := &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         dialer.DialContext,
-		ForceAttemptHTTP2:   true,
+		ForceAttemptHTTP2:   secure,
 		TLSHandshakeTimeout: 30 * time.Second,
 		IdleConnTimeout:     10 * time.Minute,
 		MaxIdleConnsPerHost: 64,
@@ -35,7 +36,7 @@ func NewClient(baseURL, socket string) *http.Client {
 			return dialer.DialContext(ctx, "unix", socket)
 		}
 	}
-	if strings.HasPrefix(baseURL, "https:") {
+	if secure {
 		// The roots take longer to load than all the rest of a call. Started
 		// now, they load while the connection waits on the network.
 		go func() { _, _ = x509.SystemCertPool() }()

@@ -39,6 +39,7 @@ func Filter(root *cli.Command) {
 }
 
 func runAndExit(root *cli.Command) {
+	growStack(-1)
 	term.Program = root.Name
 	call := &invocation{started: time.Now(), command: root}
 	err := call.run(interruption, root)
