@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Agent is the start of the agent's system prompt.
+// Agent is the start of the agent's system prompt. It has {{system}} and {{folder}} to fill in.
 //
 //go:embed agent.md
 var Agent string

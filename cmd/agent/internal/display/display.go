@@ -23,6 +23,8 @@ type Display struct {
 	// said is held until it is known not to be the final answer, which is for stdout alone.
 	said    strings.Builder
 	colours bool
+	// onScreen is set if the question has just shown the next command.
+	onScreen bool
 }
 
 // New returns a display.
@@ -47,8 +49,12 @@ func (d *Display) Emit(kind string, body any) error {
 		if body.Reason == term.ErrNobody.Error() {
 			d.line(dim, "not run: "+spelled(body.Action))
 		}
+		d.onScreen = body.Allowed && term.Is(os.Stderr)
 	case loop.Action:
-		d.line(bold, spelled(body))
+		if !d.onScreen {
+			d.line(bold, spelled(body))
+		}
+		d.onScreen = false
 	case loop.Output:
 		_ = d.output.Write(body.Text)
 	case loop.Result:

@@ -25,7 +25,7 @@ func Prompt(settings *config.Settings) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	prompt := fmt.Sprintf("%s\nThe system is %s. The shell starts in %s.\n", prompts.Agent, runtime.GOOS, here)
+	prompt := strings.NewReplacer("{{system}}", runtime.GOOS, "{{folder}}", filepath.Base(here)).Replace(prompts.Agent)
 	user, err := dirs.Config("instructions.md")
 	if err != nil {
 		return "", err

@@ -32,8 +32,11 @@ func (t TextTools) Generate(ctx context.Context, request backend.Request, stream
 		return backend.Result{}, err
 	}
 	var calls strings.Builder
-	held, calling := "", false
+	opening, held, calling := "", "", false
 	result, err := t.Backend.Generate(ctx, plain, func(delta backend.Delta) error {
+		if len(opening) < len(resultOpen) {
+			opening = strings.TrimLeft(opening+delta.Text, blanks)
+		}
 		if calling {
 			calls.WriteString(delta.Text)
 			delta.Text, delta.Held = "", delta.Held+len(delta.Text)
@@ -48,6 +51,9 @@ func (t TextTools) Generate(ctx context.Context, request backend.Request, stream
 	}
 	if streamErr := stream(backend.Delta{Text: held}); err == nil {
 		err = streamErr
+	}
+	if err == nil && strings.HasPrefix(opening, resultOpen) {
+		err = wire.Failf(wire.KindOther, "the model made up a tool's result in place of an answer; ask again, or choose a model that is trained for tools")
 	}
 	return result, err
 }
@@ -92,7 +98,7 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 	for _, message := range messages {
 		if message.Role == wire.Tool {
 			result := strings.ReplaceAll(textOf(message), resultClose, `<\/tool_response>`)
-			message.Role, message.Content = wire.User, wire.String(resultOpen+"\n"+result+"\n"+resultClose)
+			message.Role, message.Content = wire.User, wire.String(resultOpen+"\n"+result+"\n"+resultClose+"\n"+prompts.Notice("after-result"))
 		}
 		if len(message.ToolCalls) > 0 {
 			text := textOf(message)
