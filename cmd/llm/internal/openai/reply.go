@@ -104,6 +104,7 @@ func (r *reply) flush() error {
 // absorb takes in one chunk. One that cannot be read is an error, since
 // skipping it would leave a hole in the answer.
 func (r *reply) absorb(data []byte) error {
+	data = withoutPadding(data)
 	var matched bool
 	if r.text, matched = r.template.appendText(r.text, data); matched {
 		return nil

@@ -32,7 +32,8 @@ func randomStream(random scripttest.Random) (stream, text string) {
 		piece := random.Text(4, "a", "é", "😀", `"`, `\`, "\n", "<", `"}}]}`, "data: ", "[DONE]")
 		encoded, _ := json.Marshal(piece)
 		extra := random.Text(1, `,"reasoning":"hmm"`, `,"role":"assistant"`, `,"tool_calls":null`)
-		stream += fmt.Sprintf("data: {\"id\":\"%d\",\"choices\":[{\"delta\":{\"content\":%s%s}}]}\n\n", random.IntN(2), encoded, extra)
+		padding := random.Text(1, `,"obfuscation":""`, `,"obfuscation":"xyz"`, `,"obfuscation":"\""`)
+		stream += fmt.Sprintf("data: {\"id\":\"%d\",\"choices\":[{\"delta\":{\"content\":%s%s}}]%s}\n\n", random.IntN(2), encoded, extra, padding)
 		stream += random.Text(1, ": ping\n\n", "\r\n")
 		text += piece
 	}

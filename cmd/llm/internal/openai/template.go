@@ -1,6 +1,8 @@
 package openai
 
 import (
+	"bytes"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 )
@@ -24,4 +26,15 @@ func (t template) appendText(text, chunk []byte) (_ []byte, matched bool) {
 		return text, false
 	}
 	return longer, true
+}
+
+// withoutPadding removes, in place, the random last member with which OpenAI
+// hides a chunk's size, and which would keep any template from matching.
+func withoutPadding(chunk []byte) []byte {
+	body, closed := bytes.CutSuffix(chunk, []byte(`"}`))
+	body, padded := bytes.CutSuffix(body[:bytes.LastIndexByte(body, '"')+1], []byte(`,"obfuscation":"`))
+	if !closed || !padded {
+		return chunk
+	}
+	return append(body, '}')
 }
