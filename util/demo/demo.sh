@@ -98,7 +98,7 @@ unset KUMI_CHAT
 
 note "3. An agent: the model works in a shell, and each command waits for your yes."
 status=0
-show 'agent -n --max-steps 8 -m "Read orders.csv with cat, then tell me in one sentence how much miso was ordered."' || status=$?
+show 'agent -n --max-steps 8 -m "Run cat orders.csv and tell me the quantity of miso."' || status=$?
 if [ "$status" -eq 1 ] && ! (: </dev/tty) 2>/dev/null; then
 	note "With no terminal there is nobody to ask, so the agent ran nothing and exited 1. Run make demo in a terminal to see it work."
 elif [ "$status" -eq 1 ]; then
