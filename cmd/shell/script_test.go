@@ -27,7 +27,7 @@ import (
 const patience = 20 * time.Second
 
 func TestScripts(t *testing.T) {
-	scripttest.Run(t, "shell", scripttest.Commands{"coprocess": coprocessCommand, "rpc": rpcCommand, "gone": gone})
+	scripttest.Run(t, "shell", scripttest.Commands{"coprocess": coprocessCommand, "rpc": rpcCommand})
 }
 
 type peer struct {
@@ -131,23 +131,4 @@ func rpcCommand(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs("result"), encoded, 0o600), os.WriteFile(ts.MkAbs("events"), []byte(events.String()), 0o600)))
 	_, _ = fmt.Fprint(ts.Stdout(), result.Output)
 	_, _ = fmt.Fprint(ts.Stderr(), strings.Join(result.Notes, "\n"))
-}
-
-// gone is `gone FILE…`: it waits for the end of the processes whose pids the
-// files hold. Negated, it checks that they are alive.
-func gone(ts *testscript.TestScript, negated bool, files []string) {
-	for _, file := range files {
-		pid, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(file)))
-		ts.Check(err)
-		for deadline := time.Now().Add(patience); alive(pid) != negated; time.Sleep(5 * time.Millisecond) {
-			if negated || time.Now().After(deadline) {
-				ts.Fatalf("process %d of %s: alive is %v", pid, file, !negated)
-			}
-		}
-	}
-}
-
-func alive(pid int) bool {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(stat), ") Z ")
 }

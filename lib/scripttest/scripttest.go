@@ -54,7 +54,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 	t.Helper()
 	bin := Bin(t)
 	commands := Commands{
-		"exits": exits, "json": queryJSON, "await": await, "capture": capture, "terminal": terminal,
+		"exits": exits, "json": queryJSON, "await": await, "capture": capture, "terminal": terminal, "gone": gone,
 		"reply": reply, "request": request, "requests": requests, "connections": connections,
 	}
 	maps.Copy(commands, extra)
