@@ -52,7 +52,7 @@ func becomeSibling(args []string) {
 func printEnv(_ context.Context, cmd *cli.Command) error {
 	dir, err := sibling.Dir()
 	if err == nil {
-		_, err = fmt.Fprintf(cmd.Writer, "export PATH='%s':\"$PATH\"\n", strings.ReplaceAll(dir, "'", `'\''`))
+		_, err = fmt.Fprintf(cmd.Writer, "export PATH=%s:\"$PATH\"\n", term.ShellWord(dir))
 	}
 	return err
 }

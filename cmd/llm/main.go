@@ -88,11 +88,7 @@ func preview(ctx context.Context, cmd *cli.Command, models *engine.Engine) error
 	if err != nil {
 		return err
 	}
-	line, err := wire.Encode(shown)
-	if err == nil {
-		_, err = cmd.Writer.Write(append(line, '\n'))
-	}
-	return err
+	return tool.PrintJSON(cmd.Writer, shown)
 }
 
 func readRequest(ctx context.Context, cmd *cli.Command) (r backend.Request, err error) {

@@ -77,11 +77,7 @@ func setData(ctx context.Context, answer wire.Answer, err error) {
 
 // WarnOfRetry tells the user why the answer is late.
 func WarnOfRetry(retry wire.Retry) {
-	cause := retry.Error
-	if advice := strings.LastIndex(cause, "; "); advice >= 0 {
-		cause = cause[:advice]
-	}
-	term.Warn("%s; trying again in %.1f s", cause, retry.Wait)
+	term.Warn("%s; trying again in %.1f s", wire.Cause(retry.Error), retry.Wait)
 }
 
 // Lines writes streamed text, and remembers whether its last line is open.

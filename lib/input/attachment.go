@@ -9,8 +9,19 @@ import (
 	"kumi/lib/wire"
 )
 
-// AttachmentFile returns the content of a file to attach.
-func AttachmentFile(path string) ([]byte, error) {
+// Load replaces an attachment's path with the file's content. It then has data or a URL.
+func Load(attachment *wire.Attachment) (err error) {
+	if attachment.Path != "" {
+		attachment.Data, err = attachmentFile(attachment.Path)
+		attachment.Path = ""
+	}
+	if err == nil && attachment.URL == "" && len(attachment.Data) == 0 {
+		return exit.Errorf(exit.Usage, "an attachment is empty; give it a path, a url or data")
+	}
+	return err
+}
+
+func attachmentFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, exit.Errorf(exit.Usage, "cannot attach: %w", err)

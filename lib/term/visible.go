@@ -41,3 +41,6 @@ func Exact(text string) string {
 	}
 	return shown.String()
 }
+
+// ShellWord quotes text so that a shell reads it as one word, and expands nothing in it.
+func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

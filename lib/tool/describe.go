@@ -36,7 +36,7 @@ type schema struct {
 }
 
 func describe(root *cli.Command) error {
-	return printJSON(description{root.Name, root.Version, root.Usage, describeTree(root, nil, nil)})
+	return PrintJSON(root.Writer, description{root.Name, root.Version, root.Usage, describeTree(root, nil, nil)})
 }
 
 func describeTree(cmd *cli.Command, path []string, inherited []cli.Flag) []describedCommand {

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"io"
 	"strings"
 	"time"
 
@@ -48,14 +49,15 @@ func (call *invocation) printEnvelope(failure error) error {
 	if failure != nil {
 		result.Error = &envelopeError{exit.Status(failure), failure.Error()}
 	}
-	return printJSON(result)
+	return PrintJSON(term.Stdout, result)
 }
 
-func printJSON(value any) error {
+// PrintJSON writes value as one line.
+func PrintJSON(w io.Writer, value any) error {
 	line, err := wire.Encode(value)
 	if err != nil {
 		return err
 	}
-	_, err = term.Stdout.Write(append(line, '\n'))
+	_, err = w.Write(append(line, '\n'))
 	return err
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"kumi/lib/exit"
 )
@@ -91,4 +92,12 @@ func WithPartial(err error, partial *Message) *Failure {
 	failure := AsFailure(err)
 	failure.Message = partial
 	return failure
+}
+
+// Cause returns the words of a failure without the next step that ends them.
+func Cause(text string) string {
+	if advice := strings.LastIndex(text, "; "); advice >= 0 {
+		return text[:advice]
+	}
+	return text
 }

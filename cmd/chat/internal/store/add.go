@@ -193,15 +193,10 @@ func (c *Conversation) write(draft draft) error {
 // keepAttachments copies attachments into the conversation, which then outlives the originals.
 func (c *Conversation) keepAttachments(attachments []wire.Attachment) (kept []wire.Attachment, err error) {
 	for _, attachment := range attachments {
-		if attachment.Path != "" {
-			if attachment.Data, err = input.AttachmentFile(attachment.Path); err != nil {
-				return nil, err
-			}
+		if err := input.Load(&attachment); err != nil {
+			return nil, err
 		}
 		if attachment.URL == "" {
-			if len(attachment.Data) == 0 {
-				return nil, exit.Errorf(exit.Usage, "an attachment is empty; give it a path, a url or data")
-			}
 			name := fmt.Sprintf("%x", sha256.Sum256(attachment.Data))
 			if err := files.Replace(filepath.Join(c.Dir, metaDir, attachmentsDir, name), attachment.Data); err != nil {
 				return nil, err

@@ -44,13 +44,15 @@ func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, tu
 	if err := l.Start(); err != nil {
 		return answer, err
 	}
-	remembered, err := conversation.Meta(modelKey)
-	if err != nil {
-		return answer, err
-	}
-	if turn.Model == "" && remembered != nil {
-		turn.Model = *remembered
-		defer func() { err = explainModel(err, turn.Model) }()
+	if turn.Model == "" {
+		var remembered *string
+		if remembered, err = conversation.Meta(modelKey); err != nil {
+			return answer, err
+		}
+		if remembered != nil {
+			turn.Model = *remembered
+			defer func() { err = explainModel(err, turn.Model) }()
+		}
 	}
 	origin := store.Origin{}
 	if origin.Request, err = conversation.Request(turn.Tools); err != nil {

@@ -141,8 +141,7 @@ func (h Hub) allow(repo string, address *url.URL) error {
 
 func unreachable(ctx context.Context, host string, err error) error {
 	failure := wire.AsFailure(httpapi.Unreachable(ctx, err))
-	if cause, found := strings.CutPrefix(failure.Text, "no connection: "); found {
-		cause, _, _ = strings.Cut(cause, "; ")
+	if cause, found := strings.CutPrefix(wire.Cause(failure.Text), "no connection: "); found {
 		failure.Text = "no connection to " + host + ": " + cause + "; check the network and HF_ENDPOINT"
 	}
 	return failure

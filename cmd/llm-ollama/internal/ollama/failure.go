@@ -20,7 +20,7 @@ func unreachable(ctx context.Context, host string, err error) error {
 
 func rejected(response *http.Response, model string) error {
 	failure := httpapi.Rejected(response)
-	cause, _, _ := strings.Cut(failure.Text, "; ")
+	cause := wire.Cause(failure.Text)
 	switch {
 	// A wrong path is a 404 too, but its words are "page not found".
 	case response.StatusCode == http.StatusNotFound && model != "" && strings.Contains(cause, "model"):

@@ -27,22 +27,16 @@ func Attachment(ctx context.Context, source string) (wire.Attachment, error) {
 
 // load leaves an attachment as data with a type, or as an http(s) URL for the provider to fetch.
 func load(attachment *wire.Attachment) (err error) {
-	if attachment.Path != "" {
-		attachment.Data, err = input.AttachmentFile(attachment.Path)
-		attachment.Path = ""
-	} else if uri, isData := strings.CutPrefix(attachment.URL, "data:"); isData {
-		attachment.Data, err = decodeDataURI(uri)
+	if uri, isData := strings.CutPrefix(attachment.URL, "data:"); isData && attachment.Path == "" {
+		if attachment.Data, err = decodeDataURI(uri); err != nil {
+			return err
+		}
 		attachment.URL = ""
 	}
-	switch {
-	case err != nil || attachment.URL != "":
-		return err
-	case len(attachment.Data) == 0:
-		return exit.Errorf(exit.Usage, "an attachment is empty; give it a path, a url or data")
-	case attachment.MIME == "":
+	if err = input.Load(attachment); err == nil && attachment.URL == "" && attachment.MIME == "" {
 		attachment.MIME = http.DetectContentType(attachment.Data)
 	}
-	return nil
+	return err
 }
 
 func decodeDataURI(uri string) ([]byte, error) {

@@ -116,5 +116,3 @@ func (b *bash) release() {
 	_ = b.lines.Close()
 	b.terminal.Release()
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

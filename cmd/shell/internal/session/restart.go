@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"kumi/lib/dirs"
+	"kumi/lib/term"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 func (s *Session) snapshotLine(mark string) string {
 	// Each part is redirected by itself, or what a DEBUG trap prints would land among them.
 	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}" >&9; \builtin umask -p >&9; \builtin export -p >&9; \builtin declare -f >&9; `+
-		`\builtin shopt -p extglob >&9; \builtin printf '\0%%s\0' %[1]s >&9; } 2>/dev/null 9<>%[2]s || \builtin :`, mark, quote(s.scratch.Path(snapshotFile)))
+		`\builtin shopt -p extglob >&9; \builtin printf '\0%%s\0' %[1]s >&9; } 2>/dev/null 9<>%[2]s || \builtin :`, mark, term.ShellWord(s.scratch.Path(snapshotFile)))
 }
 
 func (s *Session) requestSnapshot() {
@@ -80,12 +81,12 @@ func (s *Session) start(dir string) error {
 		// What the last bash had unset stays unset. Functions may hold extended
 		// patterns, and nothing restored may end or disable this bash in turn.
 		env = nil
-		lines = append(lines, "shopt -s extglob", "source "+quote(s.scratch.Path(restoreFile))+" </dev/null",
+		lines = append(lines, "shopt -s extglob", "source "+term.ShellWord(s.scratch.Path(restoreFile))+" </dev/null",
 			`\unset -f builtin; \builtin unset PROMPT_COMMAND TMOUT`)
 	}
 	if dir != "" {
 		env = append(env[:len(env):len(env)], "PWD="+dir)
-		lines = append(lines, "PWD="+quote(dir))
+		lines = append(lines, "PWD="+term.ShellWord(dir))
 	}
 	bash, err := startBash(s.family, s.flow, s.bashPath, dir, env)
 	if err != nil {
@@ -93,7 +94,7 @@ func (s *Session) start(dir string) error {
 	}
 	s.bash = bash
 	s.leader.Store(int64(bash.pid))
-	bash.send(append(lines, `\builtin trap `+quote(s.snapshotLine(exitMark))+" EXIT", s.snapshotLine("start"))...)
+	bash.send(append(lines, `\builtin trap `+term.ShellWord(s.snapshotLine(exitMark))+" EXIT", s.snapshotLine("start"))...)
 	return nil
 }
 

@@ -21,6 +21,7 @@ import (
 	"kumi/cmd/shell/internal/procs"
 	"kumi/cmd/shell/internal/scratch"
 	"kumi/lib/exit"
+	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
@@ -181,7 +182,7 @@ func (s *Session) sourceLine() string {
 	} else if s.status != 0 {
 		line += fmt.Sprintf(`(\builtin exit %d) && \builtin :; `, s.status)
 	}
-	return line + fmt.Sprintf(`\builtin source %s 0<>%s >&0 2>&0`, quote(s.scratch.Path(commandFile)), s.bash.terminal.Device.Name())
+	return line + fmt.Sprintf(`\builtin source %s 0<>%s >&0 2>&0`, term.ShellWord(s.scratch.Path(commandFile)), s.bash.terminal.Device.Name())
 }
 
 // Input types keys for the running command, and waits as Wait does.
