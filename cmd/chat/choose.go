@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/chat/internal/current"
 	"kumi/cmd/chat/internal/store"
+	"kumi/lib/current"
 	"kumi/lib/exit"
 	"kumi/lib/term"
 	"kumi/lib/tool"
@@ -33,7 +33,7 @@ func chosen(cmd *cli.Command, name string) (string, error) {
 		}
 		return dir, nil
 	}
-	if dir := current.Get(); dir != "" {
+	if dir := current.Chat.Get(); dir != "" {
 		return dir, nil
 	}
 	return "", errNoConversation
@@ -62,7 +62,7 @@ func start(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return dir, current.Set(dir)
+	return dir, current.Chat.Set(dir)
 }
 
 func newConversation(ctx context.Context, cmd *cli.Command) error {
@@ -82,7 +82,7 @@ func use(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	warnIfOverridden(dir)
-	return current.Set(dir)
+	return current.Chat.Set(dir)
 }
 
 func warnIfOverridden(dir string) {

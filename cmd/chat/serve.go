@@ -9,6 +9,8 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/cmd/chat/internal/turn"
+	"kumi/lib/attach"
+	"kumi/lib/config"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
@@ -74,7 +76,16 @@ func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opene
 	return wire.Opened{Name: filepath.Base(dir), Dir: dir}, nil
 }
 
-func (s *server) add(_ context.Context, request wire.Add, _ rpc.Emit) (map[string][]string, error) {
+func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (map[string][]string, error) {
+	for i := range request.Message.Attachments {
+		settings, err := config.Load()
+		if err == nil {
+			err = attach.Load(ctx, &request.Message.Attachments[i], settings.Offline)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	files, err := s.conversation.Add(request.Message)
 	return map[string][]string{"files": files}, err
 }

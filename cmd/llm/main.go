@@ -17,6 +17,7 @@ import (
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/request"
 	"kumi/lib/answer"
+	"kumi/lib/attach"
 	"kumi/lib/config"
 	"kumi/lib/input"
 	"kumi/lib/rpc"
@@ -38,7 +39,7 @@ func main() {
 		Flags: append(answer.Flags(),
 			&cli.StringFlag{Name: "system", Aliases: []string{"s"}, Usage: "use `TEXT` or @FILE as the system prompt"},
 			input.NoStdinFlag(),
-			&cli.StringSliceFlag{Name: "attach", Aliases: []string{"a"}, Usage: "attach `SOURCE`: an image, PDF, audio or text file"},
+			attach.Flag(),
 			&cli.BoolFlag{Name: "messages", Usage: "read stdin as JSON Lines messages"},
 			&cli.StringFlag{Name: "tools", Usage: "offer the tools in the JSON `FILE`"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "print the request, and send nothing"},
@@ -128,7 +129,7 @@ func readMessages(ctx context.Context, cmd *cli.Command) (messages []backend.Mes
 	}
 	question := backend.Message{Role: wire.User}
 	for _, source := range sources {
-		attachment, err := request.Attachment(ctx, source)
+		attachment, err := attach.Named(ctx, source)
 		if err != nil {
 			return nil, err
 		}

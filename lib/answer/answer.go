@@ -28,6 +28,10 @@ func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context,
 	if cmd.Bool("show-reasoning") {
 		reasoning.To = term.Stderr
 	}
+	var used wire.Usage
+	if cmd.Bool("usage") {
+		defer func() { TellUsage(used) }()
+	}
 	answer, err := generate(ctx, func(kind string, body any) error {
 		if kind != "reasoning" {
 			_ = reasoning.End()
@@ -41,7 +45,8 @@ func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context,
 		case wire.Retry:
 			WarnOfRetry(body)
 		case wire.Usage:
-			tool.SetData(ctx, "usage", body)
+			used = used.Plus(body)
+			tool.SetData(ctx, "usage", used)
 		}
 		return nil
 	})

@@ -15,9 +15,12 @@ func Flags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Usage: "ask `PROVIDER/MODEL`, or an alias"},
 		OptionFlag(),
+		ReasoningFlag(),
 		&cli.BoolFlag{Name: "allow-cut", Usage: "accept an answer that the token limit cut off"},
 		tool.TimeoutFlag("give up on the whole call after `S` seconds"),
 		&cli.BoolFlag{Name: "show-reasoning", Usage: "write the model's reasoning to stderr"},
+		&cli.BoolFlag{Name: "usage", Usage: "write the tokens and the cost to stderr"},
+		RawFlag(),
 		&cli.BoolFlag{Name: "events", Usage: "print events as JSON Lines instead of text"},
 	}
 }
@@ -25,6 +28,16 @@ func Flags() []cli.Flag {
 // OptionFlag returns -o.
 func OptionFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "option", Aliases: []string{"o"}, Usage: "pass `KEY=VALUE` to the provider; VALUE is JSON, or else text"}
+}
+
+// ReasoningFlag returns --reasoning.
+func ReasoningFlag() cli.Flag {
+	return &cli.StringFlag{Name: "reasoning", Usage: "reason at `LEVEL`: off, low, medium or high", Validator: wire.CheckReasoning}
+}
+
+// RawFlag returns --raw.
+func RawFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "raw", Usage: "print Markdown as it is, on a terminal too"}
 }
 
 // Params returns what the -o flags say.

@@ -13,48 +13,75 @@ import (
 // Provider is a service that runs models.
 type Provider struct {
 	Name string
-	// API is "openai", which llm speaks itself, or the NAME of a driver llm-NAME.
+	// API is OpenAI or Responses, which llm speaks itself, or the NAME of a driver llm-NAME.
 	API        string
 	BaseURL    string
 	KeyEnv     string
 	KeyCommand string
-	// KeyOptional is set for servers that usually run without a key.
-	KeyOptional  bool
-	Headers      map[string]string
-	Params       map[string]any
-	Context      int
-	DefaultModel string
+	// KeyOptional is set for servers that usually run without a key, and for clouds with credentials of their own.
+	KeyOptional bool
+	// Region and Project say where in a cloud the models are. With the API google, either means Vertex.
+	Region, Project string
+	Headers         map[string]string
+	Params          map[string]any
+	Context         int
+	DefaultModel    string
+	// EmbeddingModel is the default for vectors.
+	EmbeddingModel string
 }
 
-// OpenAI is the API of every OpenAI-style chat service.
-const OpenAI = "openai"
+// The APIs that need no driver: the chat API of every OpenAI-style service, and OpenAI's newer one.
+const (
+	OpenAI    = "openai"
+	Responses = "responses"
+)
 
 // BuiltIn lists the well-known providers, in the order in which they are tried
 // when no model is set.
 var BuiltIn = []Provider{
-	// From gpt-5.4 on, the chat API refuses tools while the model reasons.
-	{Name: "openai", BaseURL: "https://api.openai.com/v1", KeyEnv: "OPENAI_API_KEY", DefaultModel: "gpt-5.2"},
-	{Name: "openrouter", BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", DefaultModel: "openrouter/auto"},
+	{Name: "anthropic", API: "anthropic", BaseURL: "https://api.anthropic.com/v1", KeyEnv: "ANTHROPIC_API_KEY", DefaultModel: "claude-sonnet-4-5"},
+	{
+		Name: "openai", API: Responses, BaseURL: "https://api.openai.com/v1", KeyEnv: "OPENAI_API_KEY",
+		DefaultModel: "gpt-5.2", EmbeddingModel: "text-embedding-3-small",
+	},
+	{
+		Name: "google", API: "google", BaseURL: "https://generativelanguage.googleapis.com/v1beta", KeyEnv: "GOOGLE_API_KEY",
+		DefaultModel: "gemini-flash-latest", EmbeddingModel: "gemini-embedding-001",
+	},
+	{
+		Name: "openrouter", BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY",
+		DefaultModel: "openrouter/auto", EmbeddingModel: "openai/text-embedding-3-small",
+	},
 	{Name: "groq", BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY", DefaultModel: "openai/gpt-oss-120b"},
 	{Name: "moonshot", BaseURL: "https://api.moonshot.ai/v1", KeyEnv: "MOONSHOT_API_KEY", DefaultModel: "kimi-k2.5"},
-	{Name: "xai", BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4"},
+	{Name: "xai", API: Responses, BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", DefaultModel: "grok-4"},
 	{Name: "deepseek", BaseURL: "https://api.deepseek.com", KeyEnv: "DEEPSEEK_API_KEY", DefaultModel: "deepseek-chat"},
-	{Name: "mistral", BaseURL: "https://api.mistral.ai/v1", KeyEnv: "MISTRAL_API_KEY", DefaultModel: "mistral-medium-latest"},
+	{Name: "mistral", BaseURL: "https://api.mistral.ai/v1", KeyEnv: "MISTRAL_API_KEY", DefaultModel: "mistral-medium-latest", EmbeddingModel: "mistral-embed"},
+	{Name: "together", BaseURL: "https://api.together.ai/v1", KeyEnv: "TOGETHER_API_KEY", DefaultModel: "openai/gpt-oss-120b"},
+	{Name: "cerebras", BaseURL: "https://api.cerebras.ai/v1", KeyEnv: "CEREBRAS_API_KEY", DefaultModel: "gpt-oss-120b"},
+	{Name: "bedrock", API: "bedrock", KeyEnv: "AWS_BEARER_TOKEN_BEDROCK", KeyOptional: true, DefaultModel: "global.anthropic.claude-sonnet-4-5-20250929-v1:0"},
+	{Name: "vertex", API: "google", KeyOptional: true},
+	{Name: "azure", KeyEnv: "AZURE_OPENAI_API_KEY"},
 	{Name: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", KeyEnv: "LLAMA_API_KEY", KeyOptional: true},
 	{Name: "lmstudio", BaseURL: "http://127.0.0.1:1234/v1", KeyEnv: "LM_API_TOKEN", KeyOptional: true},
+	{Name: "vllm", BaseURL: "http://127.0.0.1:8000/v1", KeyEnv: "VLLM_API_KEY", KeyOptional: true},
 	{Name: "ollama", API: "ollama", KeyEnv: "OLLAMA_API_KEY", KeyOptional: true},
 	{Name: "local", API: "local", KeyEnv: "HF_TOKEN", KeyOptional: true},
 }
+
+// geminiKey is the other name under which Google's own tools look for its key.
+const geminiKey = "GEMINI_API_KEY"
 
 // Provider returns what is built in under name, with the user's settings over it.
 func (s *Settings) Provider(name string) (_ Provider, known bool) {
 	var p Provider
 	if i := slices.IndexFunc(BuiltIn, func(p Provider) bool { return p.Name == name }); i >= 0 {
-		p, known = BuiltIn[i], true
+		p, known = BuiltIn[i].inEnvironment(), true
 	}
 	if set := s.Providers[name]; set != nil {
 		known = true
 		p.API, p.BaseURL, p.KeyEnv = cmp.Or(set.API, p.API), cmp.Or(set.BaseURL, p.BaseURL), cmp.Or(set.KeyEnv, p.KeyEnv)
+		p.Region, p.Project = cmp.Or(set.Region, p.Region), cmp.Or(set.Project, p.Project)
 		p.KeyCommand, p.Headers, p.Params, p.Context = set.KeyCommand, set.Headers, set.Params, set.Context
 		p.KeyOptional = (p.KeyOptional || p.KeyEnv == "") && set.KeyEnv == ""
 	}
@@ -64,6 +91,26 @@ func (s *Settings) Provider(name string) (_ Provider, known bool) {
 	}
 	return p, known
 }
+
+// inEnvironment completes a built-in provider from the variables that its vendor's own tools read.
+func (p Provider) inEnvironment() Provider {
+	switch p.Name {
+	case "google":
+		if os.Getenv(p.KeyEnv) == "" && os.Getenv(geminiKey) != "" {
+			p.KeyEnv = geminiKey
+		}
+	case "vertex":
+		p.Region, p.Project = cmp.Or(os.Getenv("GOOGLE_CLOUD_LOCATION"), "global"), os.Getenv("GOOGLE_CLOUD_PROJECT")
+	case "azure":
+		if endpoint := strings.TrimRight(os.Getenv("AZURE_OPENAI_ENDPOINT"), "/"); endpoint != "" {
+			p.BaseURL = strings.TrimSuffix(endpoint, "/openai/v1") + "/openai/v1"
+		}
+	}
+	return p
+}
+
+// HasDriver reports whether llm reaches the provider through an executable llm-NAME.
+func (p Provider) HasDriver() bool { return p.API != OpenAI && p.API != Responses }
 
 // ProviderNames returns the name of every provider, built in or set.
 func (s *Settings) ProviderNames() []string {
@@ -81,8 +128,7 @@ func (s *Settings) ProviderNames() []string {
 
 // KeyVariables returns the names of the variables that may hold a provider's key.
 func (s *Settings) KeyVariables() []string {
-	// These reach models too, through a driver or a provider that the user sets up.
-	names := []string{"ANTHROPIC_API_KEY", "GOOGLE_API_KEY", "GEMINI_API_KEY", "AZURE_OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "TOGETHER_API_KEY", "CEREBRAS_API_KEY"}
+	names := []string{geminiKey}
 	for _, p := range BuiltIn {
 		names = append(names, p.KeyEnv)
 	}

@@ -2,11 +2,11 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+
+	"kumi/lib/wire"
 )
 
 // Settings is what the files and the environment say, the strongest winning.
@@ -18,10 +18,24 @@ type Settings struct {
 	Retries   int
 	// IdleTimeout is how many seconds a provider may send nothing but keep-alives.
 	IdleTimeout float64
+	// History is whether llm hands what it shows on a terminal to chat.
+	History        bool
+	EmbeddingModel string
+	// Catalogue is the address of the list of models' limits and prices.
+	Catalogue string
+	// Prices holds the user's own, by PROVIDER/MODEL.
+	Prices     map[string]*wire.Price
+	Compaction Compaction
 	// Values lists every setting as it was read, the weakest first.
 	Values []Value
 	// Project is the nearest .kumi folder, if any, trusted or not.
 	Project string
+}
+
+// Compaction says when a conversation is summarised: at Ratio of the model's context, all but the last Keep messages.
+type Compaction struct {
+	Ratio float64
+	Keep  int
 }
 
 // Value is one setting, and the file or variable that it came from.
@@ -49,29 +63,28 @@ const maxVariableName = 30
 var Known = []Setting{
 	text("model", func(s *Settings, _ Key, v string) { s.Model = v }),
 	text("aliases.*", func(s *Settings, k Key, v string) { s.Aliases[k[1]] = v }),
-	{"offline", false, func(s *Settings, _ Key, v any) (err error) {
-		s.Offline, err = as[bool](v, "true or false")
-		return err
-	}},
+	text("embedding_model", func(s *Settings, _ Key, v string) { s.EmbeddingModel = v }),
+	truth("offline", func(s *Settings, v bool) { s.Offline = v }),
+	truth("history", func(s *Settings, v bool) { s.History = v }),
 	count("retries", func(s *Settings, _ Key, v int) { s.Retries = v }),
-	{"idle_timeout", false, func(s *Settings, _ Key, v any) error {
-		if whole, ok := v.(int64); ok {
-			v = float64(whole)
-		}
-		if s.IdleTimeout, _ = v.(float64); s.IdleTimeout > 0 {
-			return nil
-		}
-		return errors.New("must be a number of seconds above 0")
-	}},
+	number("idle_timeout", "a number of seconds above 0", func(s *Settings, _ Key, v float64) bool {
+		s.IdleTimeout = v
+		return v > 0
+	}),
+	address("catalogue", func(s *Settings, _ Key, v string) { s.Catalogue = v }),
+	number("compaction.ratio", "a number above 0, and at most 1", func(s *Settings, _ Key, v float64) bool {
+		s.Compaction.Ratio = v
+		return v > 0 && v <= 1
+	}),
+	count("compaction.keep", func(s *Settings, _ Key, v int) { s.Compaction.Keep = v }),
+	price("input", func(p *wire.Price) *float64 { return &p.Input }),
+	price("output", func(p *wire.Price) *float64 { return &p.Output }),
+	price("cached", func(p *wire.Price) *float64 { return &p.Cached }),
+	price("cache_write", func(p *wire.Price) *float64 { return &p.CacheWrite }),
 	text("providers.*.api", func(s *Settings, k Key, v string) { s.provider(k[1]).API = v }),
-	{"providers.*.base_url", true, func(s *Settings, k Key, v any) error {
-		address, _ := v.(string)
-		if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-			return errors.New("must be a URL that starts with http:// or https://")
-		}
-		s.provider(k[1]).BaseURL = address
-		return nil
-	}},
+	address("providers.*.base_url", func(s *Settings, k Key, v string) { s.provider(k[1]).BaseURL = v }),
+	text("providers.*.region", func(s *Settings, k Key, v string) { s.provider(k[1]).Region = v }),
+	text("providers.*.project", func(s *Settings, k Key, v string) { s.provider(k[1]).Project = v }),
 	{"providers.*.key_env", true, func(s *Settings, k Key, v any) error {
 		name, _ := v.(string)
 		if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) ||
@@ -98,7 +111,10 @@ var Known = []Setting{
 }
 
 func defaults() *Settings {
-	return &Settings{Aliases: map[string]string{}, Providers: map[string]*Provider{}, Retries: 3, IdleTimeout: 600}
+	return &Settings{
+		Aliases: map[string]string{}, Providers: map[string]*Provider{}, Prices: map[string]*wire.Price{},
+		Retries: 3, IdleTimeout: 600, History: true, Catalogue: "https://models.dev/api.json", Compaction: Compaction{Ratio: 0.75, Keep: 5},
+	}
 }
 
 func (s *Settings) provider(name string) *Provider {
@@ -106,33 +122,6 @@ func (s *Settings) provider(name string) *Provider {
 		s.Providers[name] = &Provider{Headers: map[string]string{}, Params: map[string]any{}}
 	}
 	return s.Providers[name]
-}
-
-func as[T any](value any, wanted string) (T, error) {
-	typed, ok := value.(T)
-	if !ok {
-		return typed, fmt.Errorf("must be %s", wanted)
-	}
-	return typed, nil
-}
-
-func text(pattern string, store func(*Settings, Key, string)) Setting {
-	return Setting{pattern, true, func(s *Settings, key Key, value any) error {
-		typed, err := as[string](value, "text in quotes")
-		store(s, key, typed)
-		return err
-	}}
-}
-
-func count(pattern string, store func(*Settings, Key, int)) Setting {
-	return Setting{pattern, false, func(s *Settings, key Key, value any) error {
-		whole, ok := value.(int64)
-		if !ok || whole < 0 {
-			return errors.New("must be a whole number, 0 or more")
-		}
-		store(s, key, int(whole))
-		return nil
-	}}
 }
 
 // Check reports what is wrong with value as a value of this setting.

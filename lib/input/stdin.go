@@ -110,11 +110,11 @@ func copyStdin(ctx context.Context, hasWords bool, each func([]byte)) error {
 			return os.Stdin.Read(buffer)
 		})
 	}
-	return cancellable(ctx, func() error { return copyText("stdin", stdin, each) })
+	return Cancellable(ctx, func() error { return copyText("stdin", stdin, each) })
 }
 
-// cancellable runs read in a goroutine, because nothing ends a blocked read of stdin.
-func cancellable(ctx context.Context, read func() error) error {
+// Cancellable runs read in a goroutine, because nothing ends a blocked read of stdin.
+func Cancellable(ctx context.Context, read func() error) error {
 	ended := make(chan error, 1)
 	go func() {
 		var err error

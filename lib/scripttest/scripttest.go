@@ -79,7 +79,9 @@ func setup(env *testscript.Env, bin string) error {
 		"MOCK": server.URL, "MOCK_KEY": "sk-mock-0123456789",
 		// No default may reach past this test's own server.
 		"OLLAMA_HOST": server.URL, "HTTP_PROXY": server.URL, "HTTPS_PROXY": server.URL,
-		"GORACE": "halt_on_error=1 atexit_sleep_ms=0",
+		"AWS_EC2_METADATA_DISABLED": "true", "GCE_METADATA_HOST": server.Listener.Addr().String(),
+		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(env.WorkDir, ".run", "bus"),
+		"GORACE":                   "halt_on_error=1 atexit_sleep_ms=0",
 	} {
 		env.Setenv(name, value)
 	}

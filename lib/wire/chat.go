@@ -16,14 +16,19 @@ type Opened struct {
 // Add is the body of chat's add request.
 type Add struct {
 	Message Message `json:"message"`
+	// Model and Usage say where an answer that was made elsewhere came from.
+	Model string `json:"model,omitzero"`
+	Usage *Usage `json:"usage,omitzero"`
 }
 
 // Turn is the body of chat's generate request: llm's, less the messages.
 type Turn struct {
-	Model    string          `json:"model,omitzero"`
-	Tools    JSON            `json:"tools,omitzero"`
-	Params   map[string]JSON `json:"params,omitempty"`
-	AllowCut bool            `json:"allow_cut,omitzero"`
+	Model     string          `json:"model,omitzero"`
+	Tools     JSON            `json:"tools,omitzero"`
+	Params    map[string]JSON `json:"params,omitempty"`
+	AllowCut  bool            `json:"allow_cut,omitzero"`
+	Schema    JSON            `json:"schema,omitzero"`
+	Reasoning string          `json:"reasoning,omitzero"`
 	// Write stores the answer, whole or cut.
 	Write bool `json:"write,omitzero"`
 }

@@ -1,5 +1,11 @@
 package wire
 
+import (
+	"slices"
+
+	"kumi/lib/exit"
+)
+
 // Generate asks llm or a driver for an answer. Each side picks the form of
 // message that costs it least.
 type Generate[M any] struct {
@@ -8,6 +14,42 @@ type Generate[M any] struct {
 	Tools    []ToolSpec      `json:"tools,omitempty"`
 	Params   map[string]JSON `json:"params,omitempty"`
 	AllowCut bool            `json:"allow_cut,omitzero"`
+	// Schema is a JSON Schema for the answer. A driver asks for it, and llm checks it.
+	Schema JSON `json:"schema,omitzero"`
+	// Reasoning is off, low, medium or high; with none, the model does as it likes.
+	Reasoning string `json:"reasoning,omitzero"`
+	// MaxOutput tells a driver the most tokens that the model can write, where that is known.
+	MaxOutput int `json:"max_output,omitzero"`
+}
+
+// ReasoningOff asks a model not to reason.
+const ReasoningOff = "off"
+
+// CheckReasoning refuses what is no level of reasoning.
+func CheckReasoning(level string) error {
+	if !slices.Contains([]string{"", ReasoningOff, "low", "medium", "high"}, level) {
+		return exit.Errorf(exit.Usage, "reasoning is off, low, medium or high, not %.40q", level)
+	}
+	return nil
+}
+
+// Count is the body of the done event that ends a count request, whose body is that of generate.
+type Count struct {
+	InputTokens int `json:"input_tokens"`
+}
+
+// Embed asks for one vector for each text.
+type Embed struct {
+	Model  string          `json:"model,omitzero"`
+	Input  []string        `json:"input"`
+	Params map[string]JSON `json:"params,omitempty"`
+}
+
+// Embedded is the body of the done event that ends an embed request. Each
+// vector is a list of numbers, which is only passed on.
+type Embedded struct {
+	Vectors []JSON `json:"vectors"`
+	Model   string `json:"model,omitzero"`
 }
 
 // Init is the first request to a driver.
@@ -17,6 +59,9 @@ type Init struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	// Context is the provider's context setting, in tokens.
 	Context int `json:"context,omitzero"`
+	// Region and Project say where in a cloud the models are.
+	Region  string `json:"region,omitzero"`
+	Project string `json:"project,omitzero"`
 	// Offline forbids every host but loopback.
 	Offline bool `json:"offline,omitzero"`
 }
@@ -39,21 +84,23 @@ type Retry struct {
 	Error   string  `json:"error"`
 }
 
-// Usage is the body of a usage event. Cached tokens are among the input
-// tokens, and reasoning tokens among the output tokens.
+// Usage is the body of a usage event. Tokens read from a cache or written to
+// one are among the input tokens, and reasoning tokens among the output tokens.
 type Usage struct {
-	InputTokens     int     `json:"input_tokens"`
-	OutputTokens    int     `json:"output_tokens"`
-	CachedTokens    int     `json:"cached_tokens,omitzero"`
-	ReasoningTokens int     `json:"reasoning_tokens,omitzero"`
-	Cost            float64 `json:"cost,omitzero"`
+	InputTokens      int `json:"input_tokens"`
+	OutputTokens     int `json:"output_tokens"`
+	CachedTokens     int `json:"cached_tokens,omitzero"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitzero"`
+	ReasoningTokens  int `json:"reasoning_tokens,omitzero"`
+	// Cost is in US dollars, where it is known.
+	Cost float64 `json:"cost,omitzero"`
 }
 
 // Plus returns the sum of two usages.
 func (u Usage) Plus(other Usage) Usage {
 	return Usage{
-		u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens,
-		u.CachedTokens + other.CachedTokens, u.ReasoningTokens + other.ReasoningTokens, u.Cost + other.Cost,
+		u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens, u.CachedTokens + other.CachedTokens,
+		u.CacheWriteTokens + other.CacheWriteTokens, u.ReasoningTokens + other.ReasoningTokens, u.Cost + other.Cost,
 	}
 }
 
@@ -77,14 +124,4 @@ type Answer struct {
 // OpenAI dialect and its checks exist once.
 type Forward struct {
 	Socket string `json:"socket"`
-}
-
-// Models is the body of the done event that ends a models request.
-type Models struct {
-	Models []Model `json:"models"`
-}
-
-// Model is a model that a provider offers.
-type Model struct {
-	ID string `json:"id"`
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"crypto/rand"
+	"strings"
 
 	"kumi/lib/exit"
 )
@@ -42,6 +43,8 @@ type Attachment struct {
 	URL  string `json:"url,omitzero"`
 	Data []byte `json:"data,omitzero"`
 	MIME string `json:"mime,omitzero"`
+	// Name is what the model is told that the file is called.
+	Name string `json:"name,omitzero"`
 }
 
 // ToolCall is a model's call of a tool. Arguments is JSON text as the model
@@ -50,6 +53,19 @@ type ToolCall struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+}
+
+// Object returns the arguments as a JSON object, for the APIs that take nothing
+// else. One model's malformed call must not make another refuse the conversation.
+func (c ToolCall) Object() JSON {
+	switch encoded := JSON(c.Arguments); {
+	case strings.TrimSpace(c.Arguments) == "":
+		return JSON("{}")
+	case encoded.IsValid() && encoded.Kind() == '{':
+		return encoded
+	default:
+		return append(AppendString([]byte(`{"malformed":`), c.Arguments), '}')
+	}
 }
 
 // CallIDLength is the one length of id that every provider takes: Mistral

@@ -14,7 +14,6 @@ import (
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
 	"kumi/lib/files"
-	"kumi/lib/input"
 	"kumi/lib/wire"
 )
 
@@ -190,19 +189,14 @@ func (c *Conversation) write(draft draft) error {
 	return nil
 }
 
-// keepAttachments copies attachments into the conversation, which then outlives the originals.
+// keepAttachments copies loaded attachments into the conversation, which then outlives the originals.
 func (c *Conversation) keepAttachments(attachments []wire.Attachment) (kept []wire.Attachment, err error) {
 	for _, attachment := range attachments {
-		if err := input.Load(&attachment); err != nil {
+		name := fmt.Sprintf("%x", sha256.Sum256(attachment.Data))
+		if err := files.Replace(filepath.Join(c.Dir, metaDir, attachmentsDir, name), attachment.Data); err != nil {
 			return nil, err
 		}
-		if attachment.URL == "" {
-			name := fmt.Sprintf("%x", sha256.Sum256(attachment.Data))
-			if err := files.Replace(filepath.Join(c.Dir, metaDir, attachmentsDir, name), attachment.Data); err != nil {
-				return nil, err
-			}
-			attachment.Path, attachment.Data = name, nil
-		}
+		attachment.Path, attachment.Data = name, nil
 		kept = append(kept, attachment)
 	}
 	return kept, nil

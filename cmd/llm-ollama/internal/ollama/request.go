@@ -55,7 +55,7 @@ func translate(generate wire.Generate[wire.Message]) (*request, error) {
 		}
 		for _, call := range from.ToolCalls {
 			toolNames[call.ID] = call.Name
-			to.ToolCalls = append(to.ToolCalls, toolCall{call.ID, function{call.Name, asObject(call.Arguments)}})
+			to.ToolCalls = append(to.ToolCalls, toolCall{call.ID, function{call.Name, call.Object()}})
 			r.textBytes += len(call.Arguments)
 		}
 		for _, attachment := range from.Attachments {
@@ -73,19 +73,6 @@ func translate(generate wire.Generate[wire.Message]) (*request, error) {
 		r.textBytes += len(spec.Description) + len(spec.Parameters)
 	}
 	return r, r.setParams(generate.Params)
-}
-
-// asObject wraps arguments that are no object, which another provider's model
-// may have written, and for which Ollama would refuse the whole conversation.
-func asObject(arguments string) wire.JSON {
-	switch encoded := wire.JSON(arguments); {
-	case strings.TrimSpace(arguments) == "":
-		return wire.JSON("{}")
-	case encoded.IsValid() && encoded.Kind() == '{':
-		return encoded
-	default:
-		return append(wire.AppendString([]byte(`{"malformed":`), arguments), '}')
-	}
 }
 
 func checkImage(attachment wire.Attachment) error {

@@ -8,15 +8,11 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"kumi/lib/httpapi"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
-
-// endGrace is how long a response may stay open after its last line.
-const endGrace = 50 * time.Millisecond
 
 // stream gathers one answer, and passes its text on as it comes.
 type stream struct {
@@ -72,9 +68,7 @@ func (s *stream) read(ctx context.Context, body io.ReadCloser) error {
 	if s.finish == "" {
 		return httpapi.Broken(ctx, lines.Err())
 	}
-	// Only a response that is read to its end leaves its connection for the next.
-	defer time.AfterFunc(endGrace, func() { _ = body.Close() }).Stop()
-	_, _ = io.Copy(io.Discard, body)
+	httpapi.Drain(body)
 	return nil
 }
 

@@ -36,8 +36,11 @@ type process struct {
 // New returns the driver for provider.
 func New(provider config.Provider, key string, offline bool) *Driver {
 	return &Driver{
-		provider:  provider,
-		init:      wire.Init{BaseURL: provider.BaseURL, Key: key, Headers: provider.Headers, Context: provider.Context, Offline: offline},
+		provider: provider,
+		init: wire.Init{
+			BaseURL: provider.BaseURL, Key: key, Headers: provider.Headers, Context: provider.Context,
+			Region: provider.Region, Project: provider.Project, Offline: offline,
+		},
 		forwarded: map[string]*openai.Client{},
 	}
 }

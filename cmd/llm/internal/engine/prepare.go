@@ -13,7 +13,7 @@ import (
 
 // prepare checks a request, and fits it to its provider.
 func (e *Engine) prepare(ctx context.Context, r backend.Request) (config.Provider, backend.Request, error) {
-	if err := request.Complete(r.Messages); err != nil {
+	if err := request.Complete(ctx, r.Messages, e.router.Settings.Offline); err != nil {
 		return config.Provider{}, r, err
 	}
 	provider, model, err := e.router.Resolve(ctx, r.Model)

@@ -7,7 +7,6 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/driver"
 	"kumi/cmd/llm/internal/openai"
-	"kumi/lib/config"
 	"kumi/lib/wire"
 )
 
@@ -28,7 +27,7 @@ func (e *Engine) Preview(ctx context.Context, request backend.Request) (Preview,
 	}
 	preview := Preview{Model: provider.Name + "/" + request.Model, URL: provider.BaseURL, Headers: map[string]string{}, Body: request}
 	headers := provider.Headers
-	if provider.API != config.OpenAI {
+	if provider.HasDriver() {
 		preview.Driver = driver.Name(provider.API)
 	} else {
 		outgoing, err := openai.New(provider, "", "").Preview(ctx, request)

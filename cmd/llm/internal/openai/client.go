@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	goopenai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
@@ -26,10 +25,6 @@ import (
 	"kumi/lib/version"
 	"kumi/lib/wire"
 )
-
-// drainPatience is how long to wait, after the end marker, for the end of the
-// response; only a connection that is read to its end can be used again.
-const drainPatience = 100 * time.Millisecond
 
 // Client reaches one provider, over connections that it keeps.
 type Client struct {
@@ -75,8 +70,6 @@ func (c *Client) Generate(ctx context.Context, request backend.Request, stream b
 type rejection struct{ *wire.Failure }
 
 func (c *Client) generate(ctx context.Context, request backend.Request, stream backend.Stream) (backend.Result, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	var response *http.Response
 	err := c.post(ctx, request, func(outgoing *http.Request) (_ *http.Response, err error) {
 		response, err = c.http.Do(outgoing) //nolint:bodyclose // closed below, or by Rejected
@@ -96,8 +89,7 @@ func (c *Client) generate(ctx context.Context, request backend.Request, stream b
 	if err := reply.read(ctx, response.Body); err != nil {
 		return backend.Result{}, err
 	}
-	defer time.AfterFunc(drainPatience, cancel).Stop()
-	_, _ = io.Copy(io.Discard, response.Body)
+	httpapi.Drain(response.Body)
 	return reply.result()
 }
 

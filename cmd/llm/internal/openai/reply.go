@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -44,18 +43,18 @@ type reply struct {
 
 // read consumes the response up to its end marker.
 func (r *reply) read(ctx context.Context, body io.Reader) error {
-	err := r.readEvents(ctx, &events{lines: bufio.NewReaderSize(flushingReader{body, r.flush}, 32<<10)})
+	err := r.readEvents(ctx, httpapi.NewEvents(body, r.flush))
 	return cmp.Or(r.flush(), err)
 }
 
-func (r *reply) readEvents(ctx context.Context, source *events) error {
+func (r *reply) readEvents(ctx context.Context, source *httpapi.Events) error {
 	for seen := false; ; seen = true {
-		data, isError, err := source.next()
+		data, isError, err := source.Next()
 		switch {
 		case isError:
 			return httpapi.Reported(0, cmp.Or(string(data), "no reason was given"))
 		case string(data) == "[DONE]":
-			return r.absorbStray(string(source.stray), true)
+			return r.absorbStray(string(source.Stray), true)
 		case len(data) > 0 && (err == nil || gjson.ValidBytes(data)):
 			if err := r.absorb(data); err != nil {
 				return err
@@ -64,11 +63,11 @@ func (r *reply) readEvents(ctx context.Context, source *events) error {
 		if err == nil {
 			continue
 		}
-		if errors.Is(err, errEventTooLong) {
+		if errors.Is(err, httpapi.ErrEventTooLong) {
 			return err
 		}
 		if errors.Is(err, io.EOF) {
-			if strayErr := r.absorbStray(string(source.stray), seen || len(data) > 0); strayErr != nil {
+			if strayErr := r.absorbStray(string(source.Stray), seen || len(data) > 0); strayErr != nil {
 				return strayErr
 			}
 			err = nil

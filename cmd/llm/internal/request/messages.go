@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kumi/cmd/llm/internal/backend"
+	"kumi/lib/attach"
 	"kumi/lib/exit"
 	"kumi/lib/input"
 	"kumi/lib/wire"
@@ -62,7 +63,7 @@ func Messages(ctx context.Context) ([]backend.Message, error) {
 }
 
 // Complete checks messages, and loads their attachments.
-func Complete(messages []backend.Message) error {
+func Complete(ctx context.Context, messages []backend.Message, offline bool) error {
 	if !slices.ContainsFunc(messages, func(m backend.Message) bool { return m.Role != wire.System }) {
 		return exit.Errorf(exit.Usage, "there is no message to answer; add one from the user")
 	}
@@ -74,7 +75,7 @@ func Complete(messages []backend.Message) error {
 		}
 		size += len(message.Content)
 		for j := range message.Attachments {
-			if err := load(&message.Attachments[j]); err != nil {
+			if err := attach.Load(ctx, &message.Attachments[j], offline); err != nil {
 				return err
 			}
 		}

@@ -52,7 +52,7 @@ func (r *Router) Resolve(ctx context.Context, name string) (provider config.Prov
 	case !known || model == "":
 		err = wire.Failf(wire.KindConfig, "unknown model %q; write PROVIDER/MODEL, where PROVIDER is one of: %s",
 			name, strings.Join(r.Settings.ProviderNames(), ", "))
-	case provider.API == config.OpenAI && provider.BaseURL == "":
+	case !provider.HasDriver() && provider.BaseURL == "":
 		err = wire.Failf(wire.KindConfig, "%s has no address; run kumi config set providers.%[1]s.base_url URL", provider.Name)
 	case !r.mayReach(provider):
 		err = wire.Failf(wire.KindConfig, "%s is not on this machine, and offline is set; choose a local model, or unset offline and KUMI_OFFLINE", provider.Name)
@@ -85,7 +85,7 @@ func (r *Router) ollamaModel(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, ollamaPatience)
 	defer cancel()
 	provider, _ := r.Settings.Provider("ollama")
-	if !r.mayReach(provider) || provider.API == config.OpenAI {
+	if !r.mayReach(provider) || !provider.HasDriver() {
 		return ""
 	}
 	route, err := r.Open(ctx, provider)
@@ -111,7 +111,7 @@ func (r *Router) Open(ctx context.Context, provider config.Provider) (*Route, er
 		return nil, err
 	}
 	route := &Route{Provider: provider, Key: key}
-	if provider.API == config.OpenAI {
+	if !provider.HasDriver() {
 		route.Backend = openai.New(provider, key.Value, "")
 	} else {
 		route.Backend = driver.New(provider, key.Value, r.Settings.Offline)

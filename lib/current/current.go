@@ -17,23 +17,32 @@ import (
 	"kumi/lib/files"
 )
 
+// Slot is one program's record.
+type Slot string
+
+// An llm in the middle of a script must not change the conversation that chat is in, so each has its own.
+const (
+	Chat Slot = "current"
+	LLM  Slot = "current-llm"
+)
+
 // keepFor is how long the record of a session that has ended may lie unused.
 const keepFor = 7 * 24 * time.Hour
 
 // record returns this session's file, and the start time of its leader, which
 // tells it from an earlier session with the same number.
-func record() (path, leader string, err error) {
+func (s Slot) record() (path, leader string, err error) {
 	session, err := unix.Getsid(0)
 	if err != nil {
 		return "", "", err
 	}
-	path, err = dirs.State("current", bootID()+"."+strconv.Itoa(session))
+	path, err = dirs.State(string(s), bootID()+"."+strconv.Itoa(session))
 	return path, startTime(session), err
 }
 
 // Get returns the directory of the current conversation, or "".
-func Get() string {
-	path, leader, err := record()
+func (s Slot) Get() string {
+	path, leader, err := s.record()
 	if err != nil {
 		return ""
 	}
@@ -47,8 +56,8 @@ func Get() string {
 }
 
 // Set makes the conversation in dir the current one.
-func Set(dir string) error {
-	path, leader, err := record()
+func (s Slot) Set(dir string) error {
+	path, leader, err := s.record()
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package openai
+package httpapi
 
 import (
 	"bufio"
@@ -9,21 +9,27 @@ import (
 	"kumi/lib/wire"
 )
 
-var errEventTooLong = wire.Failf(wire.KindOther, "the provider sent an event of more than %d MB; ask for less at once", wire.MaxEvent>>20)
+// ErrEventTooLong ends a stream with an event over the limit.
+var ErrEventTooLong = wire.Failf(wire.KindOther, "the provider sent an event of more than %d MB; ask for less at once", wire.MaxEvent>>20)
 
-// events reads server-sent events.
-type events struct {
+// Events reads server-sent events.
+type Events struct {
 	lines *bufio.Reader
 	long  []byte
 	data  []byte
-	// stray gathers lines that are no part of an event: a server that ignores
+	// Stray gathers lines that are no part of an event: a server that ignores
 	// "stream" sends one JSON document, and a proxy its own error page.
-	stray []byte
+	Stray []byte
 }
 
-// next returns the data of the next event, which is valid until the next call,
+// NewEvents reads body, and calls flush as Flushing does.
+func NewEvents(body io.Reader, flush func() error) *Events {
+	return &Events{lines: bufio.NewReaderSize(Flushing(body, flush), 32<<10)}
+}
+
+// Next returns the data of the next event, which is valid until the next call,
 // and whether the event is named error. A last event may come with the error.
-func (e *events) next() (data []byte, isError bool, err error) {
+func (e *Events) Next() (data []byte, isError bool, err error) {
 	e.data = e.data[:0]
 	for err == nil {
 		var line []byte
@@ -42,21 +48,21 @@ func (e *events) next() (data []byte, isError bool, err error) {
 			isError = string(bytes.TrimSpace(value)) == "error"
 		case "id", "retry":
 		default:
-			e.stray = append(append(e.stray, line...), '\n')
+			e.Stray = append(append(e.Stray, line...), '\n')
 		}
-		if len(e.data) > wire.MaxEvent || len(e.stray) > wire.MaxEvent || errors.Is(err, errEventTooLong) {
-			return nil, false, errEventTooLong
+		if len(e.data) > wire.MaxEvent || len(e.Stray) > wire.MaxEvent || errors.Is(err, ErrEventTooLong) {
+			return nil, false, ErrEventTooLong
 		}
 	}
 	return bytes.TrimSpace(e.data), isError, err
 }
 
-func (e *events) line() ([]byte, error) {
+func (e *Events) line() ([]byte, error) {
 	line, err := e.lines.ReadSlice('\n')
 	if err != nil && errors.Is(err, bufio.ErrBufferFull) {
 		for e.long = append(e.long[:0], line...); errors.Is(err, bufio.ErrBufferFull); {
 			if len(e.long) > wire.MaxEvent {
-				return nil, errEventTooLong
+				return nil, ErrEventTooLong
 			}
 			line, err = e.lines.ReadSlice('\n')
 			e.long = append(e.long, line...)
@@ -66,8 +72,10 @@ func (e *events) line() ([]byte, error) {
 	return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), err
 }
 
-// flushingReader calls flush before each read, which may block. So text is
-// never held back, yet a burst of chunks costs one write.
+// Flushing returns a reader that calls flush before each read of body, which
+// may block. So text is never held back, yet a burst of chunks costs one write.
+func Flushing(body io.Reader, flush func() error) io.Reader { return flushingReader{body, flush} }
+
 type flushingReader struct {
 	io.Reader
 	flush func() error

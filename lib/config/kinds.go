@@ -1,0 +1,79 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+
+	"kumi/lib/wire"
+)
+
+func as[T any](value any, wanted string) (T, error) {
+	typed, ok := value.(T)
+	if !ok {
+		return typed, fmt.Errorf("must be %s", wanted)
+	}
+	return typed, nil
+}
+
+func text(pattern string, store func(*Settings, Key, string)) Setting {
+	return Setting{pattern, true, func(s *Settings, key Key, value any) error {
+		typed, err := as[string](value, "text in quotes")
+		store(s, key, typed)
+		return err
+	}}
+}
+
+func count(pattern string, store func(*Settings, Key, int)) Setting {
+	return Setting{pattern, false, func(s *Settings, key Key, value any) error {
+		whole, ok := value.(int64)
+		if !ok || whole < 0 {
+			return errors.New("must be a whole number, 0 or more")
+		}
+		store(s, key, int(whole))
+		return nil
+	}}
+}
+
+func truth(pattern string, store func(*Settings, bool)) Setting {
+	return Setting{pattern, false, func(s *Settings, _ Key, value any) error {
+		typed, err := as[bool](value, "true or false")
+		store(s, typed)
+		return err
+	}}
+}
+
+// number is a setting whose store reports whether the value is in range.
+func number(pattern, wanted string, store func(*Settings, Key, float64) bool) Setting {
+	return Setting{pattern, false, func(s *Settings, key Key, value any) error {
+		if whole, ok := value.(int64); ok {
+			value = float64(whole)
+		}
+		if typed, ok := value.(float64); !ok || !store(s, key, typed) {
+			return errors.New("must be " + wanted)
+		}
+		return nil
+	}}
+}
+
+func address(pattern string, store func(*Settings, Key, string)) Setting {
+	return Setting{pattern, true, func(s *Settings, key Key, value any) error {
+		typed, _ := value.(string)
+		if parsed, err := url.Parse(typed); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			return errors.New("must be a URL that starts with http:// or https://")
+		}
+		store(s, key, typed)
+		return nil
+	}}
+}
+
+func price(name string, part func(*wire.Price) *float64) Setting {
+	return number("prices.*."+name, "US dollars for a million tokens, 0 or more", func(s *Settings, key Key, value float64) bool {
+		if s.Prices[key[1]] == nil {
+			s.Prices[key[1]] = &wire.Price{}
+		}
+		*part(s.Prices[key[1]]) = value
+		return value >= 0 && !math.IsInf(value, 0)
+	})
+}

@@ -1,0 +1,40 @@
+package wire
+
+import "cmp"
+
+// Models is the body of the done event that ends a models request.
+type Models struct {
+	Models []Model `json:"models"`
+}
+
+// Resolve asks llm which model a name stands for; with none, the default. Its done event is a Model.
+type Resolve struct {
+	Model string `json:"model,omitzero"`
+}
+
+// Model is a model that a provider offers. What is not known of it is zero.
+type Model struct {
+	// ID is PROVIDER/MODEL from llm, and the provider's own name from a driver.
+	ID string `json:"id"`
+	// Context and MaxOutput are in tokens.
+	Context   int    `json:"context,omitzero"`
+	MaxOutput int    `json:"max_output,omitzero"`
+	Price     *Price `json:"price,omitzero"`
+	// Embeds is set for a model that makes vectors, and no answers.
+	Embeds bool `json:"embeds,omitzero"`
+}
+
+// Price is in US dollars for a million tokens. Cached and CacheWrite are Input unless they are set.
+type Price struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	Cached     float64 `json:"cached,omitzero"`
+	CacheWrite float64 `json:"cache_write,omitzero"`
+}
+
+// Of returns what usage costs, in US dollars.
+func (p Price) Of(usage Usage) float64 {
+	plain := max(0, usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens)
+	return (float64(plain)*p.Input + float64(usage.OutputTokens)*p.Output +
+		float64(usage.CachedTokens)*cmp.Or(p.Cached, p.Input) + float64(usage.CacheWriteTokens)*cmp.Or(p.CacheWrite, p.Input)) / 1e6
+}
