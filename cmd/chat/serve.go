@@ -86,7 +86,12 @@ func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (map[str
 			return nil, err
 		}
 	}
-	files, err := s.conversation.Add(request.Message)
+	if request.Message.Role == wire.Assistant {
+		if err := turn.Remember(s.conversation, request.Model); err != nil {
+			return nil, err
+		}
+	}
+	files, err := s.conversation.Adopt(request)
 	return map[string][]string{"files": files}, err
 }
 

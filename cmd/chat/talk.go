@@ -57,7 +57,7 @@ func say(ctx context.Context, cmd *cli.Command) error {
 
 // takeTurn holds the lock from the question, if there is one, to the stored answer.
 func takeTurn(ctx context.Context, cmd *cli.Command, question string, emit rpc.Emit) (reply wire.Answer, err error) {
-	request := wire.Turn{Model: cmd.String("model"), AllowCut: cmd.Bool("allow-cut"), Write: question != "" || cmd.Bool("write")}
+	request := wire.Turn{Model: cmd.String("model"), Reasoning: cmd.String("reasoning"), AllowCut: cmd.Bool("allow-cut"), Write: question != "" || cmd.Bool("write")}
 	if request.Params, err = answer.Params(cmd); err != nil {
 		return reply, err
 	}

@@ -16,9 +16,12 @@ type Opened struct {
 // Add is the body of chat's add request.
 type Add struct {
 	Message Message `json:"message"`
-	// Model and Usage say where an answer that was made elsewhere came from.
+	// The rest describe an answer that was made elsewhere. Model stays with the
+	// conversation, and Tools are those that were offered, which a signature covers.
 	Model string `json:"model,omitzero"`
 	Usage *Usage `json:"usage,omitzero"`
+	Tools JSON   `json:"tools,omitzero"`
+	Cut   bool   `json:"cut,omitzero"`
 }
 
 // Turn is the body of chat's generate request: llm's, less the messages.

@@ -58,6 +58,23 @@ func (c *Conversation) Add(message wire.Message) ([]string, error) {
 	return c.AddAnswer(message, Origin{})
 }
 
+// Adopt is Add for a message that may be an answer made elsewhere, to the conversation as it stands.
+func (c *Conversation) Adopt(added wire.Add) ([]string, error) {
+	if added.Message.Role != wire.Assistant {
+		return c.Add(added.Message)
+	}
+	origin := Origin{Model: added.Model, Usage: added.Usage, Cut: added.Cut}
+	if c.files == nil {
+		if err := c.refresh(); err != nil {
+			return nil, err
+		}
+	}
+	if added.Message.Opaque != nil {
+		origin.Request, _ = c.Request(added.Tools) // with nothing to answer, there is nothing that it signs
+	}
+	return c.AddAnswer(added.Message, origin)
+}
+
 // lastAnswer returns the answer that a new result would belong to, or nil.
 func (c *Conversation) lastAnswer() *group {
 	start := len(c.files)
@@ -156,7 +173,7 @@ func (c *Conversation) writeNotes(drafts []draft, opaque *wire.Opaque, request *
 		last.Opaque, last.Covers = opaque, request.hash.then(c.encodeGroup(answer).hash).String()
 	}
 	for _, draft := range drafts {
-		if n := draft.note; n.CallID != "" || n.Model != "" || n.Opaque != nil || len(n.Attachments) > 0 {
+		if n := draft.note; n.CallID != "" || n.Model != "" || n.Usage != nil || n.Opaque != nil || len(n.Attachments) > 0 {
 			added = append(added, n)
 		}
 	}
