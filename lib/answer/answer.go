@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"kumi/lib/draw"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/tool"
@@ -85,6 +86,22 @@ func WarnOfRetry(retry wire.Retry) {
 	term.Warn("%s; trying again in %.1f s", wire.Cause(retry.Error), retry.Wait)
 }
 
+// Text takes streamed text. End finishes what was written, so that something
+// else may follow it on the terminal; Close does that for the last time.
+type Text interface {
+	Write(text string) error
+	End() error
+	Close() error
+}
+
+// Markdown returns where cmd prints Markdown: render on a terminal, and else its writer.
+func Markdown(cmd *cli.Command) Text {
+	if draw.Wanted(cmd) {
+		return draw.Start()
+	}
+	return &Lines{To: cmd.Writer}
+}
+
 // Lines writes streamed text, and remembers whether its last line is open.
 type Lines struct {
 	To   io.Writer
@@ -107,3 +124,6 @@ func (l *Lines) End() error {
 	}
 	return l.Write("\n")
 }
+
+// Close is End.
+func (l *Lines) Close() error { return l.End() }
