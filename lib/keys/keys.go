@@ -1,4 +1,8 @@
-// Package keys finds a provider's key: in its variable, from its command, or in ./.env.
+// Package keys finds a provider's key: in its variable, from its command, in
+// the key store, or in ./.env.
+//
+// The store is kumi's. This package only sees from its folder whether a key is
+// there, and then asks kumi: linking age and D-Bus would slow every call of llm.
 package keys
 
 import (
@@ -19,58 +23,145 @@ import (
 // Key is a provider's key, and where it came from.
 type Key struct{ Value, Source string }
 
+// Origin is a kind of place that holds keys.
+type Origin string
+
+// The origins, strongest first.
+const (
+	Variable Origin = "variable"
+	Command  Origin = "command"
+	File     Origin = "file"
+	Keyring  Origin = "keyring"
+	DotEnv   Origin = ".env"
+	None     Origin = "none"
+)
+
+// Has reports whether the provider's variable, a key_command or the store has a key.
+// It runs and decrypts nothing, and ignores ./.env, which never chooses a provider.
+func Has(provider config.Provider) bool { return usersOwn(provider) != None }
+
+// Locate returns where Find would take the provider's key from.
+func Locate(provider config.Provider) Origin {
+	origin := usersOwn(provider)
+	if origin == None {
+		if value, _ := inDotEnv(provider.KeyEnv); value != "" {
+			return DotEnv
+		}
+	}
+	return origin
+}
+
+func usersOwn(provider config.Provider) Origin {
+	switch {
+	case strings.TrimSpace(os.Getenv(provider.KeyEnv)) != "":
+		return Variable
+	case provider.KeyCommand != "":
+		return Command
+	default:
+		return Named(ProviderKind, provider.Name).Store()
+	}
+}
+
+// Source names the place where a provider's key of that origin is.
+func Source(provider config.Provider, origin Origin) string {
+	switch origin {
+	case Variable:
+		return provider.KeyEnv
+	case Command:
+		return "providers." + provider.Name + ".key_command"
+	case DotEnv:
+		return provider.KeyEnv + " in ./.env"
+	case File:
+		return "kumi's encrypted file"
+	case Keyring:
+		return "the system's keyring"
+	default:
+		return ""
+	}
+}
+
 // Find returns the provider's key, which is empty if it needs none and has none.
 func Find(ctx context.Context, provider config.Provider) (key Key, err error) {
-	key = Key{strings.TrimSpace(os.Getenv(provider.KeyEnv)), provider.KeyEnv}
-	switch {
-	case key.Value != "":
-	case provider.KeyCommand != "":
-		key, err = fromCommand(ctx, provider)
-	case !provider.KeyOptional:
-		key, err = fromDotEnv(provider)
+	origin := usersOwn(provider)
+	switch origin {
+	case Variable:
+		key.Value = strings.TrimSpace(os.Getenv(provider.KeyEnv))
+	case Command:
+		key.Value, err = fromCommand(ctx, provider)
+	case File, Keyring:
+		key.Value, err = Named(ProviderKind, provider.Name).Fetch(ctx)
+	default:
+		origin = DotEnv
+		key.Value, err = fromDotEnv(provider)
 	}
-	if err == nil && strings.ContainsFunc(key.Value, func(r rune) bool { return r < ' ' || r > '~' }) {
+	key.Source = Source(provider, origin)
+	if err == nil && !Printable(key.Value) {
 		err = wire.Failf(wire.KindConfig, "the key from %s holds a character that no key has; copy it again", key.Source)
 	}
 	return key, err
 }
 
-func fromCommand(ctx context.Context, provider config.Provider) (Key, error) {
-	key := Key{Source: "providers." + provider.Name + ".key_command"}
+// Printable reports whether key can stand in a header as it is.
+func Printable(key string) bool {
+	return !strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' })
+}
+
+func fromCommand(ctx context.Context, provider config.Provider) (string, error) {
+	source := Source(provider, Command)
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", provider.KeyCommand)
 	command.Stderr, command.WaitDelay = os.Stderr, time.Second
 	output, err := command.Output()
 	if ctx.Err() != nil {
-		return key, context.Cause(ctx)
+		return "", context.Cause(ctx)
 	}
 	if command.ProcessState == nil || !command.ProcessState.Success() {
-		return key, wire.Failf(wire.KindConfig, "%s failed (%v); run it by hand to see why", key.Source, err)
+		return "", wire.Failf(wire.KindConfig, "%s failed (%v); run it by hand to see why", source, err)
 	}
-	text, err := input.Decode(key.Source, output)
+	text, err := input.Decode(source, output)
 	// pass(1) and its like print notes below the secret.
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if key.Value = strings.TrimSpace(first); err != nil || key.Value == "" {
-		return key, wire.Failf(wire.KindConfig, "%s printed no key; run it by hand to see why", key.Source)
+	if err != nil || first == "" {
+		return "", wire.Failf(wire.KindConfig, "%s printed no key; run it by hand to see why", source)
 	}
-	return key, nil
+	return strings.TrimSpace(first), nil
 }
 
-func fromDotEnv(provider config.Provider) (Key, error) {
-	key := Key{Source: provider.KeyEnv + " in ./.env"}
-	remark := ""
-	if info, err := os.Stat(".env"); err == nil && info.Mode().IsRegular() {
-		text, readErr := input.File(".env")
-		variables, parseErr := godotenv.Unmarshal(text)
-		if readErr != nil || parseErr != nil {
-			remark = " (./.env is not readable as NAME=VALUE lines)" // the parser's words would quote its secrets
-		} else {
-			key.Value = strings.TrimSpace(variables[provider.KeyEnv])
-		}
+func fromDotEnv(provider config.Provider) (string, error) {
+	value, unreadable := inDotEnv(provider.KeyEnv)
+	if value != "" {
+		term.Warn("using %s", Source(provider, DotEnv))
+		return value, nil
 	}
-	if key.Value == "" {
-		return key, wire.Failf(wire.KindConfig, "no key for %s%s; export %s, or run kumi config set providers.%[1]s.key_command COMMAND",
-			provider.Name, remark, provider.KeyEnv)
+	if provider.KeyOptional {
+		return "", nil
 	}
-	term.Warn("using %s", key.Source)
-	return key, nil
+	cause := "no key for " + provider.Name
+	if unreadable {
+		cause += " (./.env is not readable as NAME=VALUE lines)" // the parser's words would quote its secrets
+	}
+	return "", wire.Failf(wire.KindConfig, "%s; %s", cause, Advice(provider))
+}
+
+// Advice says how to give the provider a key.
+func Advice(provider config.Provider) string {
+	advice := "run kumi key set " + provider.Name
+	if provider.KeyEnv != "" {
+		advice += ", or export " + provider.KeyEnv
+	}
+	return advice
+}
+
+func inDotEnv(variable string) (value string, unreadable bool) {
+	if variable == "" {
+		return "", false
+	}
+	if info, err := os.Stat(".env"); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	text, readErr := input.File(".env")
+	variables, parseErr := godotenv.Unmarshal(text)
+	if readErr != nil || parseErr != nil {
+		return "", true
+	}
+	return strings.TrimSpace(variables[variable]), false
 }
