@@ -31,14 +31,31 @@ var (
 		"context_length_exceeded", "exceeds the context", "maximum context length", "prompt is too long",
 		"input is too long", "exceeds the maximum number of tokens", "maximum prompt length", "reduce the length",
 		"too large for model", "exceed_context_size_error", "than the context length", "exceeded model token limit",
-		"context size has been exceeded",
+		"context size has been exceeded", "exceed context limit", "too many input tokens",
 	}
 	noCreditSigns = []string{
 		"insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded", "exceeded_current_quota",
+		"credit balance is too low", "billing_error", "specified api usage limits",
 	}
-	badKeySigns = []string{"invalid_api_key", "incorrect api key", "api key not valid", "invalid api key"}
-	filterSigns = []string{"content_filter", "content_policy", "flagged"}
+	badKeySigns = []string{"invalid_api_key", "incorrect api key", "api key not valid", "invalid api key", "api_key_invalid"}
+	filterSigns = []string{"content_filter", "content_policy", "flagged", "content filtering policy"}
+	// Bedrock's "Too many tokens" is about the rate, not the context.
+	throttleSigns = []string{"too many tokens, please wait", "too many tokens per"}
+	noModelSigns  = []string{"model identifier is invalid", "on-demand throughput"}
 )
+
+// statusOf returns the status that Anthropic or Bedrock gives an error of this type when it is not in mid-stream.
+func statusOf(errorType string) int {
+	switch strings.ToLower(errorType) {
+	case "rate_limit_error", "throttlingexception":
+		return http.StatusTooManyRequests
+	case "api_error", "timeout_error", "internalserverexception", "serviceunavailableexception", "modelstreamerrorexception", "modeltimeoutexception":
+		return http.StatusInternalServerError
+	case "authentication_error", "permission_error", "accessdeniedexception":
+		return http.StatusForbidden
+	}
+	return 0
+}
 
 // Rejected describes a response whose status is not 2xx, and closes its body.
 func Rejected(response *http.Response) *wire.Failure {
@@ -56,7 +73,7 @@ func Rejected(response *http.Response) *wire.Failure {
 		failure.RetryAfter = nil
 	}
 	if failure.RetryAfter != nil {
-		*failure.RetryAfter = retryAfter(response.Header)
+		*failure.RetryAfter = cmp.Or(retryAfter(response.Header), *failure.RetryAfter)
 	}
 	return failure
 }
@@ -64,10 +81,21 @@ func Rejected(response *http.Response) *wire.Failure {
 // Reported describes an error that a provider sent as body. Status is 0 if it
 // came in mid-stream.
 func Reported(status int, body string) *wire.Failure {
+	failure := sorted(status, body)
+	// Google names the wait in the body, which may be a list of one error.
+	delay := gjson.Get(strings.TrimLeft(body, "[ \r\n"), "error.details.#(retryDelay).retryDelay")
+	if wait, err := time.ParseDuration(delay.Str); err == nil && wait > 0 && failure.RetryAfter != nil {
+		*failure.RetryAfter = wait.Seconds()
+	}
+	return failure
+}
+
+func sorted(status int, body string) *wire.Failure {
 	text := fmt.Sprintf("HTTP %d: %s", status, cmp.Or(reason(body), http.StatusText(status)))
 	if status == 0 {
 		text = "error in mid-stream: " + reason(body)
 		status = int(cmp.Or(gjson.Get(body, "error.code").Num, gjson.Get(body, "status_code").Num))
+		status = cmp.Or(status, statusOf(gjson.Get(body, "error.type").Str))
 	}
 	lower := strings.ToLower(body)
 	says := func(signs ...string) bool {
@@ -76,7 +104,7 @@ func Reported(status int, body string) *wire.Failure {
 	switch {
 	case status == http.StatusPaymentRequired, says(noCreditSigns...):
 		return wire.Failf(wire.KindRate, "%s; check the account's credit", text)
-	case status == http.StatusTooManyRequests:
+	case status == http.StatusTooManyRequests, says(throttleSigns...):
 		return wire.Failf(wire.KindRate, "%s; try again later", text).Transient()
 	case status == http.StatusRequestEntityTooLarge, says(overflowSigns...):
 		return wire.Failf(wire.KindOverflow, "%s; send less, or choose a model with a larger context", text)
@@ -84,7 +112,7 @@ func Reported(status int, body string) *wire.Failure {
 		return wire.Failf(wire.KindRefused, "%s; reword the prompt", text)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, says(badKeySigns...):
 		return wire.Failf(wire.KindAuth, "%s", text)
-	case status == http.StatusNotFound:
+	case status == http.StatusNotFound, says(noModelSigns...):
 		return wire.Failf(wire.KindConfig, "%s; check the model's name and base_url", text)
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout, status == http.StatusConflict,
 		status == 0 && says("overloaded", "server_error"):
@@ -97,7 +125,7 @@ func Reported(status int, body string) *wire.Failure {
 // reason finds the words for people in an error body, and puts them on one line.
 func reason(body string) string {
 	text := body
-	for _, path := range []string{"error.metadata.raw", "error.message", "error", "message", "detail", "0.error.message"} {
+	for _, path := range []string{"error.metadata.raw", "error.message", "error", "message", "Message", "detail", "0.error.message"} {
 		if found := gjson.Get(body, path); found.String() != "" && gjson.Valid(body) {
 			text = found.String()
 			break
