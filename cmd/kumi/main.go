@@ -1,4 +1,4 @@
-// Command kumi runs the suite's programs by name, and keeps their settings.
+// Command kumi runs the suite's programs by name, and keeps their settings and keys.
 package main
 
 import (
@@ -22,13 +22,14 @@ func main() {
 		Description: tool.Examples(
 			"kumi NAME [ARG…] runs kumi's own llm, chat, shell, agent or driver, whatever is on PATH.",
 			`kumi llm "what is a pty?"`,
+			`kumi key set openrouter`,
 			`kumi config set model openrouter/openrouter/auto`,
 			`eval "$(kumi env)"`,
 		),
 		Action:       noSuchProgram,
 		ArgsUsage:    "[NAME] [ARG…]",
 		StopOnNthArg: new(1),
-		Commands: []*cli.Command{configCommand(), trustCommand(), {
+		Commands: []*cli.Command{configCommand(), keyCommand(), trustCommand(), {
 			Name:        "env",
 			Usage:       "print a shell line that puts kumi's programs first on PATH",
 			Description: tool.Examples("For sh, bash and zsh.", `eval "$(kumi env)"`),

@@ -6,4 +6,4 @@ import (
 	"kumi/lib/scripttest"
 )
 
-func TestScripts(t *testing.T) { scripttest.Run(t, "kumi", nil) }
+func TestScripts(t *testing.T) { scripttest.Run(t, "kumi", scripttest.Commands{"tls": serveTLS}) }

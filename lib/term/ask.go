@@ -17,14 +17,26 @@ var ErrNobody = errors.New("there is no terminal to ask on")
 // Ask puts a question on /dev/tty, so that stdin stays data, and returns the
 // line that was typed. The end of input counts as an empty line.
 func Ask(ctx context.Context, question string) (string, error) {
+	tty, err := openTTY()
+	if err != nil {
+		return "", err
+	}
+	defer tty.Close()
+	return ask(ctx, tty, question, func(typed *bufio.Reader) (string, error) { return typed.ReadString('\n') })
+}
+
+func openTTY() (*os.File, error) {
 	if InAgent() {
-		return "", ErrNobody
+		return nil, ErrNobody
 	}
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil {
-		return "", ErrNobody
+		return nil, ErrNobody
 	}
-	defer tty.Close()
+	return tty, nil
+}
+
+func ask(ctx context.Context, tty *os.File, question string, readLine func(*bufio.Reader) (string, error)) (string, error) {
 	// What was typed before the question appeared is no answer to it.
 	if err := discardTyped(int(tty.Fd())); errors.Is(err, unix.EIO) {
 		return "", ErrNobody
@@ -34,7 +46,7 @@ func Ask(ctx context.Context, question string) (string, error) {
 	}
 	typed := make(chan string, 1)
 	go func() {
-		line, err := bufio.NewReader(tty).ReadString('\n')
+		line, err := readLine(bufio.NewReader(tty))
 		if err != nil {
 			line = ""
 			_, _ = io.WriteString(tty, "\n")

@@ -2,4 +2,9 @@ package term
 
 import "golang.org/x/sys/unix"
 
+const (
+	getModes, setModes = unix.TCGETS, unix.TCSETS
+	noKey              = 0 // _POSIX_VDISABLE
+)
+
 func discardTyped(fd int) error { return unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) }
