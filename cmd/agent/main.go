@@ -43,6 +43,7 @@ func main() {
 			&cli.BoolFlag{Name: "continue", Aliases: []string{"c"}, Usage: "continue the latest session in this folder"},
 			&cli.BoolFlag{Name: "yolo", Usage: "run every command without asking, unconfined"},
 			&cli.IntFlag{Name: "max-steps", Value: 200, Usage: "stop after `N` replies from the model (default 200)", Validator: tool.Positive[int]},
+			answer.RawFlag(),
 			&cli.BoolFlag{Name: "events", Usage: "print events as JSON Lines instead of text"},
 		},
 		Action: run,
@@ -54,15 +55,13 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		emit := rpc.Events(cmd.Writer)
 		return emit.Finish(work(ctx, cmd, emit))
 	}
-	screen := display.New()
+	screen := display.New(cmd)
 	outcome, err := work(ctx, cmd, screen.Emit)
-	screen.End(outcome.Message.Content != "")
 	tool.SetData(ctx, "session", screen.Session)
 	tool.SetData(ctx, "steps", outcome.Steps)
 	tool.SetData(ctx, "text", outcome.Message.Content)
 	tool.SetData(ctx, "usage", outcome.Usage)
-	final := answer.Lines{To: cmd.Writer}
-	return cmp.Or(final.Write(outcome.Message.Content), final.End(), err)
+	return cmp.Or(screen.Close(outcome.Message.Content), err)
 }
 
 func work(ctx context.Context, cmd *cli.Command, emit rpc.Emit) (outcome loop.Outcome, err error) {

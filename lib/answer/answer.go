@@ -25,7 +25,11 @@ func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context,
 		emit := rpc.Events(cmd.Writer)
 		return emit.Finish(generate(ctx, emit))
 	}
-	text, reasoning := &Lines{To: cmd.Writer}, &Lines{To: io.Discard}
+	text, reasoning := Markdown(cmd), &Lines{To: io.Discard}
+	drawn, _ := text.(*draw.Writer)
+	if drawn != nil {
+		defer drawn.Close()
+	}
 	if cmd.Bool("show-reasoning") {
 		reasoning.To = term.Stderr
 	}
@@ -46,6 +50,9 @@ func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context,
 		case wire.Retry:
 			WarnOfRetry(body)
 		case wire.Usage:
+			if drawn != nil {
+				_ = drawn.End() // the text is over, and a coprocess may have a warning to write
+			}
 			used = used.Plus(body)
 			tool.SetData(ctx, "usage", used)
 		}
@@ -56,14 +63,16 @@ func Print(ctx context.Context, cmd *cli.Command, generate func(context.Context,
 		setData(ctx, answer, err)
 		return err
 	}
+	err = cmp.Or(err, text.End())
+	calls := &Lines{To: cmd.Writer}
 	for _, call := range answer.Message.ToolCalls {
 		line, encodeErr := wire.Encode(call)
-		err = cmp.Or(err, encodeErr, text.End(), text.Write(string(line)))
+		err = cmp.Or(err, encodeErr, calls.Write(string(line)), calls.End())
 	}
 	if answer.Finish == wire.FinishLength {
-		defer term.Warn("the answer was cut off at the token limit")
+		term.Warn("the answer was cut off at the token limit")
 	}
-	return cmp.Or(err, text.End())
+	return err
 }
 
 func setData(ctx context.Context, answer wire.Answer, err error) {

@@ -1,7 +1,8 @@
 // Package draw has render draw Markdown on the terminal that is stdout.
 //
 // render redraws its last rows as text arrives, so nothing else may write to
-// the terminal between a Write and the next End.
+// the terminal between a Write and the next End. From Start to Close, a write
+// to term.Stderr therefore ends the document first.
 package draw
 
 import (
@@ -43,6 +44,7 @@ type Writer struct {
 	// turn is held by a Write or an End.
 	turn sync.Mutex
 	used bool
+	err  error
 
 	mu sync.Mutex
 	// document is kept until it is drawn, in case render dies.
@@ -53,8 +55,21 @@ type Writer struct {
 // Start starts render, without waiting for it. Close must follow.
 func Start() *Writer {
 	w := &Writer{wake: make(chan struct{}, 1), closed: make(chan struct{}), ended: make(chan error)}
+	if term.Is(os.Stderr) {
+		term.Stderr = afterEnd{w}
+	}
 	go w.send()
 	return w
+}
+
+// stderr is what term.Stderr is while nothing is drawn.
+var stderr = term.Stderr
+
+type afterEnd struct{ drawn *Writer }
+
+func (a afterEnd) Write(text []byte) (int, error) {
+	_ = a.drawn.End() // the next End returns the same failure
+	return stderr.Write(text)
 }
 
 // Write adds text to the document. A failure is left for End to return.
@@ -72,12 +87,11 @@ func (w *Writer) Write(text string) error {
 func (w *Writer) End() error {
 	w.turn.Lock()
 	defer w.turn.Unlock()
-	if !w.used {
-		return nil
+	if w.used {
+		w.queue("", true)
+		w.used, w.err = false, <-w.ended
 	}
-	w.used = false
-	w.queue("", true)
-	return <-w.ended
+	return w.err
 }
 
 // Close ends the document and render.
@@ -85,6 +99,7 @@ func (w *Writer) Close() error {
 	err := w.End()
 	close(w.wake)
 	<-w.closed
+	term.Stderr = stderr
 	return err
 }
 
@@ -129,9 +144,6 @@ type renderer struct {
 	failure, writeErr error
 	plain             bool
 }
-
-// stderr is the real one: a caller may make term.Stderr wait for End.
-var stderr = term.Stderr
 
 func startRender() *renderer {
 	path, err := sibling.Path("render")

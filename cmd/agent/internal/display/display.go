@@ -1,15 +1,20 @@
-// Package display shows the agent's work on stderr, and asks for approvals on the terminal.
+// Package display shows the agent's work on stderr and its answer on stdout,
+// and asks for approvals on the terminal.
 package display
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
 
+	"github.com/urfave/cli/v3"
+
 	"kumi/cmd/agent/internal/loop"
 	"kumi/lib/answer"
+	"kumi/lib/draw"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 )
@@ -20,6 +25,9 @@ type Display struct {
 	Session wire.Opened
 
 	output answer.Lines
+	stdout answer.Text
+	// live is set if stdout and stderr are one screen, where all that the model says can be drawn as it comes.
+	live bool
 	// said is held until it is known not to be the final answer, which is for stdout alone.
 	said    strings.Builder
 	colours bool
@@ -27,9 +35,17 @@ type Display struct {
 	onScreen bool
 }
 
-// New returns a display.
-func New() *Display {
-	return &Display{output: answer.Lines{To: term.Stderr}, colours: term.Colours(os.Stderr)}
+// New returns a display. Close must follow.
+func New(cmd *cli.Command) *Display {
+	d := &Display{stdout: answer.Markdown(cmd), live: draw.Wanted(cmd) && sameFile(os.Stdout, os.Stderr), colours: term.Colours(os.Stderr)}
+	d.output.To = term.Stderr
+	return d
+}
+
+func sameFile(a, b *os.File) bool {
+	first, _ := a.Stat()
+	second, _ := b.Stat()
+	return os.SameFile(first, second)
 }
 
 // Emit shows one event. A stderr that cannot be written does not stop the work.
@@ -38,13 +54,17 @@ func (d *Display) Emit(kind string, body any) error {
 	case wire.Opened:
 		d.Session = body
 	case wire.Text:
-		if kind == "text" {
+		if kind == "text" && d.live {
+			_ = d.stdout.Write(body.Text) // Close reports a failure
+		} else if kind == "text" {
 			d.said.WriteString(body.Text)
 		}
 	case wire.Retry:
 		answer.WarnOfRetry(body)
+	case wire.Usage: // the reply is over, and a coprocess may have a warning to write
+		_ = d.stdout.End()
 	case wire.Called:
-		d.End(false)
+		d.endReply()
 	case loop.Approval:
 		if body.Reason == term.ErrNobody.Error() {
 			d.line(dim, "not run: "+spelled(body.Action))
@@ -63,10 +83,22 @@ func (d *Display) Emit(kind string, body any) error {
 	return nil
 }
 
-// End shows what the model has said since its last call, unless stdout gets it.
-func (d *Display) End(answered bool) {
+// Close prints the final answer, if there is one.
+func (d *Display) Close(final string) error {
+	if final != "" {
+		d.said.Reset()
+	}
+	if d.endReply(); d.live {
+		return d.stdout.Close()
+	}
+	return cmp.Or(d.stdout.Write(final), d.stdout.Close())
+}
+
+// endReply shows the rest of what the model has said since its last call.
+func (d *Display) endReply() {
+	_ = d.stdout.End()
 	_ = d.output.End()
-	if said := strings.TrimSpace(d.said.String()); said != "" && !answered {
+	if said := strings.TrimSpace(d.said.String()); said != "" {
 		d.line("", said)
 	}
 	d.said.Reset()
