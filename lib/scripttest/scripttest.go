@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,24 +68,30 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 	}
 }
 
+// Environment returns the variables that keep the programs in bin to a home in work, and to server.
+func Environment(bin, work string, server *httptest.Server) map[string]string {
+	home := filepath.Join(work, ".home")
+	return map[string]string{
+		"PATH": bin + ":" + os.Getenv("PATH"), "BIN": bin, "ROOT": Root(), "HOME": home, "MOCK": server.URL,
+		"CONFIG": filepath.Join(home, ".config/kumi/config.toml"), "CHATS": filepath.Join(home, ".local/share/kumi/conversations"),
+		"XDG_RUNTIME_DIR": filepath.Join(work, ".run"),
+		// No default may reach past this test's own server.
+		"OLLAMA_HOST": server.URL, "HTTP_PROXY": server.URL, "HTTPS_PROXY": server.URL,
+		"AWS_EC2_METADATA_DISABLED": "true", "GCE_METADATA_HOST": server.Listener.Addr().String(),
+		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(work, ".run", "bus"),
+		"GORACE":                   "halt_on_error=1 atexit_sleep_ms=0",
+	}
+}
+
 func setup(env *testscript.Env, bin string) error {
 	server := startProvider(env.WorkDir)
 	env.Defer(server.stop)
 	env.Values[providerKey{}] = server
-	home := filepath.Join(env.WorkDir, ".home")
-	settings := filepath.Join(home, ".config", "kumi", "config.toml")
-	for name, value := range map[string]string{
-		"PATH": bin + ":" + env.Getenv("PATH"), "BIN": bin, "ROOT": Root(), "HOME": home, "CONFIG": settings,
-		"XDG_RUNTIME_DIR": filepath.Join(env.WorkDir, ".run"), "CHATS": filepath.Join(home, ".local/share/kumi/conversations"),
-		"MOCK": server.URL, "MOCK_KEY": "sk-mock-0123456789",
-		// No default may reach past this test's own server.
-		"OLLAMA_HOST": server.URL, "HTTP_PROXY": server.URL, "HTTPS_PROXY": server.URL,
-		"AWS_EC2_METADATA_DISABLED": "true", "GCE_METADATA_HOST": server.Listener.Addr().String(),
-		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(env.WorkDir, ".run", "bus"),
-		"GORACE":                   "halt_on_error=1 atexit_sleep_ms=0",
-	} {
+	env.Setenv("MOCK_KEY", "sk-mock-0123456789")
+	for name, value := range Environment(bin, env.WorkDir, server.Server) {
 		env.Setenv(name, value)
 	}
+	settings := env.Getenv("CONFIG")
 	if err := os.MkdirAll(filepath.Dir(settings), 0o700); err != nil {
 		return err
 	}
