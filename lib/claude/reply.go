@@ -5,9 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"kumi/lib/driver"
 	"kumi/lib/wire"
 )
+
+// ErrGarbled ends a stream with an event that cannot be read.
+var ErrGarbled = wire.Failf(wire.KindCut, "an event of the stream is not JSON, so a part of the answer may be lost; ask again")
+
+// Counted returns what a token counter answered.
+func Counted(tokens gjson.Result) (wire.Count, error) {
+	if tokens.Type != gjson.Number {
+		return wire.Count{}, wire.Failf(wire.KindConfig, "the reply has no count of tokens; check base_url")
+	}
+	return wire.Count{InputTokens: int(tokens.Int())}, nil
+}
 
 // Reply gathers an answer that arrives as numbered blocks.
 type Reply struct {

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 
 	"kumi/lib/driver"
@@ -39,7 +40,9 @@ type Request struct {
 	thinking string
 	// limitGiven and cacheGiven say that the choice was the user's, and is not to be amended.
 	limitGiven, cacheGiven bool
-	afresh                 bool
+	// These are set by refusals: of the thinking in the history, and of a system prompt.
+	afresh, noSystem bool
+	limitOptional    bool
 }
 
 // Prepare makes the choices for a request to model.
@@ -69,6 +72,13 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 		r.Format = enforceable(r.Schema)
 	}
 	return r, r.chooseThinking()
+}
+
+// GuessNoLimit leaves the limit to the API, where it is neither given nor known, or is refused.
+func (r *Request) GuessNoLimit() {
+	if r.limitOptional = true; !r.limitGiven {
+		r.MaxTokens = r.MaxOutput
+	}
 }
 
 func (r *Request) chooseThinking() error {
@@ -117,6 +127,12 @@ func (r *Request) arrange() (err error) {
 	r.System, r.Turns, err = arrange(r.Request, !r.afresh)
 	if len(r.Schema) > 0 && (r.Format == nil || r.Describe) {
 		r.System = append(r.System, wire.String("Answer with one JSON value that fits this JSON Schema, with no code fence and no other text:\n"+string(r.Schema)))
+	}
+	if r.noSystem && err == nil {
+		for _, text := range slices.Backward(r.System) {
+			r.Turns[0].Blocks = slices.Insert(r.Turns[0].Blocks, 0, Block{Kind: Text, Text: text})
+		}
+		r.System = nil
 	}
 	return err
 }

@@ -111,6 +111,10 @@ func (r *Request) amend(complaint string) bool {
 		r.Format = nil
 	case r.Cache != nil && !r.cacheGiven && says("cache_control", "cachepoint", "prompt caching"):
 		r.Cache = nil
+	case len(r.System) > 0 && says("doesn't support system messages"):
+		r.noSystem = true
+	case r.limitOptional && !r.limitGiven && r.MaxTokens > 0 && says("maximum context length", "maxtokens", "max_tokens", "max_new_tokens"):
+		r.MaxTokens = 0
 	default:
 		return false
 	}

@@ -78,10 +78,9 @@ func (d *Driver) Count(ctx context.Context, given driver.Request, _ rpc.Emit) (c
 			return err
 		}
 		answer, err := d.api.Ask(ctx, "/messages/count_tokens", body)
-		if err == nil && !answer.Get("input_tokens").Exists() {
-			return wire.Failf(wire.KindConfig, "the reply has no count of tokens; check base_url")
+		if err == nil {
+			count, err = claude.Counted(answer.Get("input_tokens"))
 		}
-		count.InputTokens = int(answer.Get("input_tokens").Int())
 		return err
 	})
 	return count, err

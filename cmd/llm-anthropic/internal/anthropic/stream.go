@@ -33,7 +33,7 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 				return failure
 			}
 		case err == nil && text != "" && text != "[DONE]":
-			return wire.Failf(wire.KindCut, "an event of the stream is not JSON, so a part of the answer may be lost; ask again")
+			return claude.ErrGarbled
 		}
 		if _, own := errors.AsType[*wire.Failure](err); own {
 			return err
