@@ -51,15 +51,14 @@ func open(name string) (*os.File, error) {
 	if name == "-" {
 		return os.Stdin, nil
 	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return nil, exit.Errorf(exit.Usage, "%s is a directory; name the files in it", name)
+	}
 	file, err := os.Open(name)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, exit.Errorf(exit.Usage, "%w; name a Markdown file, or - for stdin", err)
 	}
 	return file, nil
-}
-
-func unreadable(err error) error {
-	return exit.Errorf(exit.Usage, "%w; name a Markdown file, or - for stdin", err)
 }
 
 // copyText passes on whole characters as they arrive. Bytes that are not text
@@ -84,7 +83,7 @@ func copyText(file *os.File, write func(string) error) error {
 		if errors.Is(err, io.EOF) {
 			return notText
 		} else if err != nil {
-			return unreadable(err)
+			return err
 		}
 		held = copy(buffer, filled[len(piece):])
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
 )
 
 // Kind is what a line holds, inside its containers.
@@ -25,6 +26,7 @@ const (
 	Rule
 	Fenced
 	Indented
+	HTML
 )
 
 // Line is one line, taken apart.
@@ -86,8 +88,8 @@ func (s State) prelude() string {
 }
 
 // Next takes a line without its newline, and returns the state after it.
-func (s State) Next(text string) (next State, line Line) {
-	parseLine(s.prelude(), text, func(before, after []ast.Node, source []byte) {
+func (s State) Next(markdown string) (next State, line Line) {
+	parseLine(s.prelude(), markdown, func(before, after []ast.Node, source []byte) {
 		var leaf ast.Node
 		for i, node := range after {
 			old := i < len(before) && before[i] == node
@@ -103,7 +105,9 @@ func (s State) Next(text string) (next State, line Line) {
 				leaf, line.Continues = node, old
 			}
 		}
-		if leaf != nil {
+		if html, ok := before[len(before)-1].(*ast.HTMLBlock); ok && html.HasClosure() {
+			line.Kind, line.Continues, line.Text = HTML, true, content(html.ClosureLine, source)
+		} else if leaf != nil {
 			next.leaf = line.describe(leaf, source)
 		}
 	})
@@ -129,11 +133,14 @@ func containerOf(node ast.Node) Container {
 	return container
 }
 
+func content(line text.Segment, source []byte) string {
+	return strings.TrimSuffix(string(line.Value(source)), "\n")
+}
+
 // describe fills in the line from its innermost block, and returns what opens that again.
 func (l *Line) describe(leaf ast.Node, source []byte) (opener string) {
 	if lines := leaf.Lines(); lines.Len() > 0 {
-		last := lines.At(lines.Len() - 1)
-		l.Text = strings.TrimSuffix(string(last.Value(source)), "\n")
+		l.Text = content(lines.At(lines.Len()-1), source)
 	}
 	first := firstLine(leaf)
 	marks := strings.TrimLeft(first, " \t")
@@ -147,6 +154,10 @@ func (l *Line) describe(leaf ast.Node, source []byte) (opener string) {
 	case *ast.CodeBlock:
 		l.Kind = Indented
 		return "    x"
+	case *ast.HTMLBlock:
+		if l.Kind = HTML; !verbatimEnd.MatchString(l.Text) {
+			return "<pre>"
+		}
 	case *ast.FencedCodeBlock:
 		info := strings.TrimLeft(marks, marks[:1])
 		if l.Kind = Fenced; !l.Continues {

@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,13 +13,12 @@ import (
 // maxDepth bounds the work for a line. Deeper marks are text. A list and its item count as two.
 const maxDepth = 32
 
-// blockParser has no parser for HTML, which a terminal can only show as text.
 var blockParser = func() parser.Parser {
 	var parsers []util.PrioritizedValue
 	for priority, each := range []parser.BlockParser{
 		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()}, parser.NewListItemParser(),
 		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
-		shallow{parser.NewBlockquoteParser()}, parser.NewParagraphParser(),
+		shallow{parser.NewBlockquoteParser()}, verbatim{parser.NewHTMLBlockParser()}, parser.NewParagraphParser(),
 	} {
 		parsers = append(parsers, util.Prioritized(noting{each}, priority))
 	}
@@ -73,6 +73,22 @@ func (n noting) Open(parent ast.Node, reader text.Reader, context parser.Context
 func firstLine(node ast.Node) string {
 	line, _ := node.AttributeString("line")
 	return string(line.([]byte))
+}
+
+// verbatim opens only the HTML blocks that hold code. Models put Markdown in
+// the others, such as <details> and <answer>, with no blank line before it.
+type verbatim struct{ parser.BlockParser }
+
+var (
+	verbatimStart = regexp.MustCompile(`(?i)^\s*<(script|style|pre|textarea)[\s>]`)
+	verbatimEnd   = regexp.MustCompile(`(?i)</(script|style|pre|textarea)>`)
+)
+
+func (v verbatim) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	if line, _ := reader.PeekLine(); !verbatimStart.Match(line) {
+		return nil, parser.NoChildren
+	}
+	return v.BlockParser.Open(parent, reader, context)
 }
 
 // shallow opens no container past maxDepth.

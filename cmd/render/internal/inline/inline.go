@@ -40,11 +40,8 @@ type Styler struct {
 func (s Styler) Style(markdown string, base styled.Style) (spans styled.Row) {
 	for markdown != "" {
 		size := len(markdown)
-		if size > 2*maxPiece { // goldmark takes quadratic time over some runs of marks
+		if size > 3*maxPiece { // goldmark takes quadratic time over some runs of marks
 			size = maxPiece + Cut(markdown[maxPiece:])
-			if size == maxPiece {
-				size = len(markdown)
-			}
 		}
 		piece, _ := s.Piece(markdown[:size], base)
 		spans, markdown = append(spans, piece...), markdown[size:]
@@ -182,7 +179,7 @@ func (w *walker) link(node ast.Node, target, title []byte, style styled.Style) {
 
 var (
 	breakTag = regexp.MustCompile(`(?i)^<br ?/?>$`)
-	escaped  = regexp.MustCompile(`\\[[:punct:]]|&#?[[:alnum:]]{1,32};`)
+	escaped  = regexp.MustCompile(`\\[[:punct:]]|&(#[0-9]{1,7}|#[xX][[:xdigit:]]{1,6}|[[:alnum:]]{1,32});`)
 )
 
 // tag shows HTML as it is: in an answer, <T> is more often a type than a tag.

@@ -57,6 +57,9 @@ func (p *Page) open(line blocks.Line) {
 	case blocks.Indented:
 		p.openCode("")
 		p.addCode(line)
+	case blocks.HTML:
+		p.openCode("html")
+		p.addCode(line)
 	}
 }
 

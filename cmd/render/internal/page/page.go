@@ -18,8 +18,12 @@ import (
 	"kumi/lib/input"
 )
 
-// maxPreview is the longest unfinished line that is previewed in its styles.
-const maxPreview = 8 << 10
+const (
+	// maxPreview is the longest unfinished line that is previewed in its styles.
+	maxPreview = 8 << 10
+	// maxWhole is where a heading or a table's row is taken to end, since their spans take a hundred times its memory.
+	maxWhole = 64 << 10
+)
 
 // Page is one document under way.
 type Page struct {
@@ -30,8 +34,8 @@ type Page struct {
 	// line is what has not been taken of the line that is arriving.
 	line []byte
 	// midLine is set once a piece of it has been taken, and whole if none may be.
-	midLine, whole bool
-	previewing     bool
+	midLine, whole, isCode bool
+	previewing             bool
 
 	state  blocks.State
 	margin margin
@@ -64,6 +68,9 @@ func (p *Page) Write(text string) {
 		part, ends := strings.CutSuffix(part, "\n")
 		p.line = append(p.line, part...)
 		p.takePieces()
+		for p.breakLongLine() {
+			p.takePieces()
+		}
 		if ends {
 			p.takeLine()
 		}
@@ -117,6 +124,7 @@ func (p *Page) takePieces() {
 		} else {
 			state, line := p.state.Next(piece)
 			if p.whole = line.Kind != blocks.Paragraph || p.leaf == inTable || strings.Contains(piece, "|"); p.whole {
+				p.isCode = line.Kind == blocks.Fenced || line.Kind == blocks.Indented || line.Kind == blocks.HTML
 				return
 			}
 			p.state, p.midLine = state, true
@@ -124,6 +132,21 @@ func (p *Page) takePieces() {
 		}
 		p.line = p.line[size:]
 	}
+}
+
+func (p *Page) breakLongLine() bool {
+	if !p.whole || p.isCode || len(p.line) <= maxWhole {
+		return false
+	}
+	size := inline.Cut(p.line[maxWhole:])
+	if size == 0 {
+		return false
+	}
+	rest := p.line[maxWhole+size:]
+	p.line = p.line[:maxWhole+size]
+	p.takeLine()
+	p.line = rest
+	return true
 }
 
 func (p *Page) takeLine() {
