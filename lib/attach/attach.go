@@ -34,6 +34,22 @@ func Flag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "attach", Aliases: []string{"a"}, Usage: "attach `SOURCE`: an image, PDF, audio or text file"}
 }
 
+// All loads the attachments that sources name.
+func All(ctx context.Context, sources []string, offline bool) ([]wire.Attachment, error) {
+	var attachments []wire.Attachment
+	for _, source := range sources {
+		attachment, err := Named(ctx, source)
+		if err == nil {
+			err = Load(ctx, &attachment, offline)
+		}
+		if err != nil {
+			return nil, err
+		}
+		attachments = append(attachments, attachment)
+	}
+	return attachments, nil
+}
+
 // Named returns the attachment that a SOURCE names: a path, an http(s) URL, a data URI, or - for stdin.
 func Named(ctx context.Context, source string) (wire.Attachment, error) {
 	scheme, _, _ := strings.Cut(strings.ToLower(source), ":")

@@ -30,6 +30,8 @@ type Settings struct {
 	Values []Value
 	// Project is the nearest .kumi folder, if any, trusted or not.
 	Project string
+	// ProjectFiles is the content of its files as it was trusted, by path within it.
+	ProjectFiles map[string][]byte
 }
 
 // Compaction says when a conversation is summarised: at Ratio of the model's context, all but the last Keep messages.

@@ -31,6 +31,8 @@ type Prompt struct {
 	NoStdin bool
 	// MayBeEmpty allows for no text at all, as in the output of a command.
 	MayBeEmpty bool
+	// Optional says that other text is at hand, so stdin is read only as it is beside arguments.
+	Optional bool
 }
 
 // Read returns the whole prompt.
@@ -48,13 +50,13 @@ func (p Prompt) Copy(ctx context.Context, each func([]byte)) error {
 		return err
 	}
 	hasWords := strings.TrimSpace(p.Words) != ""
-	read, err := p.wantsStdin(hasWords)
+	read, err := p.wantsStdin(hasWords || p.Optional)
 	if err != nil {
 		return err
 	}
 	hasData, separator := false, ""
 	if read {
-		err = copyStdin(ctx, hasWords, func(piece []byte) {
+		err = copyStdin(ctx, hasWords || p.Optional, func(piece []byte) {
 			if len(piece) == 0 {
 				return
 			}
@@ -66,7 +68,7 @@ func (p Prompt) Copy(ctx context.Context, each func([]byte)) error {
 		})
 	}
 	switch {
-	case err != nil, p.MayBeEmpty && !hasWords:
+	case err != nil, (p.MayBeEmpty || p.Optional) && !hasWords:
 		return err
 	case !hasData && !hasWords:
 		return exit.Errorf(exit.Usage, "the input is empty; give text as an argument or on stdin")

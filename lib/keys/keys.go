@@ -44,7 +44,7 @@ func Has(provider config.Provider) bool { return usersOwn(provider) != None }
 func Locate(provider config.Provider) Origin {
 	origin := usersOwn(provider)
 	if origin == None {
-		if value, _ := inDotEnv(provider.KeyEnv); value != "" {
+		if value, _ := inDotEnv(provider); value != "" {
 			return DotEnv
 		}
 	}
@@ -127,7 +127,7 @@ func fromCommand(ctx context.Context, provider config.Provider) (string, error) 
 }
 
 func fromDotEnv(provider config.Provider) (string, error) {
-	value, unreadable := inDotEnv(provider.KeyEnv)
+	value, unreadable := inDotEnv(provider)
 	if value != "" {
 		term.Warn("using %s", Source(provider, DotEnv))
 		return value, nil
@@ -151,8 +151,9 @@ func Advice(provider config.Provider) string {
 	return advice
 }
 
-func inDotEnv(variable string) (value string, unreadable bool) {
-	if variable == "" {
+func inDotEnv(provider config.Provider) (value string, unreadable bool) {
+	// A cloud has credentials of its own, which a cloned project's file must not displace.
+	if provider.KeyEnv == "" || provider.API == "bedrock" && provider.KeyOptional {
 		return "", false
 	}
 	if info, err := os.Stat(".env"); err != nil || !info.Mode().IsRegular() {
@@ -163,5 +164,5 @@ func inDotEnv(variable string) (value string, unreadable bool) {
 	if readErr != nil || parseErr != nil {
 		return "", true
 	}
-	return strings.TrimSpace(variables[variable]), false
+	return strings.TrimSpace(variables[provider.KeyEnv]), false
 }

@@ -5,6 +5,7 @@
 package sibling
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -14,10 +15,14 @@ import (
 
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
+	"kumi/lib/term"
 )
 
 // exitGrace is how long a coprocess may take to save its work and exit.
 const exitGrace = 10 * time.Second
+
+// CallerVariable names the program that the user ran, for the ledger of usage.
+const CallerVariable = "KUMI_CALLER"
 
 // Dir returns the folder that holds kumi's programs.
 func Dir() (string, error) {
@@ -59,6 +64,7 @@ func Start(name string, env []string) (*Coprocess, error) {
 	}
 	cmd := exec.Command(path, "--rpc")
 	cmd.Env = env
+	cmd.Env = append(cmd.Environ(), CallerVariable+"="+cmp.Or(os.Getenv(CallerVariable), term.Program))
 	return StartCommand(cmd)
 }
 

@@ -50,6 +50,8 @@ type Embed struct {
 type Embedded struct {
 	Vectors []JSON `json:"vectors"`
 	Model   string `json:"model,omitzero"`
+	// Forward replaces the vectors where a driver only starts a server.
+	Forward *Forward `json:"forward,omitzero"`
 }
 
 // Init is the first request to a driver.
@@ -82,6 +84,7 @@ type Retry struct {
 	Attempt int     `json:"attempt"`
 	Wait    float64 `json:"wait"`
 	Error   string  `json:"error"`
+	Kind    Kind    `json:"kind,omitzero"`
 }
 
 // Usage is the body of a usage event. Tokens read from a cache or written to

@@ -5,6 +5,13 @@ import "cmp"
 // Models is the body of the done event that ends a models request.
 type Models struct {
 	Models []Model `json:"models"`
+	// Failures says, from llm, why some providers' models may be old or missing.
+	Failures []string `json:"failures,omitempty"`
+}
+
+// ListModels asks llm for the models whose names hold every word.
+type ListModels struct {
+	Words []string `json:"words,omitempty"`
 }
 
 // Resolve asks llm which model a name stands for; with none, the default. Its done event is a Model.

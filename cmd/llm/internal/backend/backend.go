@@ -17,7 +17,17 @@ type Message = wire.MessageOf[wire.JSON]
 // Request is one request for an answer. Its Model is the provider's own name.
 type Request = wire.Generate[Message]
 
-// Backend reaches one provider.
+// Service is all that one provider offers.
+type Service interface {
+	Backend
+	// Count returns how many tokens the request's input is, or ErrNoCounter.
+	Count(ctx context.Context, request Request) (int, error)
+	// Embed returns one vector for each text, and the usage if it was reported.
+	Embed(ctx context.Context, request wire.Embed) ([]wire.JSON, *wire.Usage, error)
+	Models(ctx context.Context) ([]wire.Model, error)
+}
+
+// Backend gets answers from one provider.
 type Backend interface {
 	Generate(ctx context.Context, request Request, stream Stream) (Result, error)
 }
@@ -43,3 +53,6 @@ type Result struct {
 
 // ErrNoTools means that the model's API would refuse or ignore tools.
 var ErrNoTools = errors.New("the model does not support tools")
+
+// ErrNoCounter means that the provider's API has no way to count tokens.
+var ErrNoCounter = errors.New("it has no token counter")

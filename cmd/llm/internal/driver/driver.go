@@ -2,6 +2,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"os/exec"
 	"strings"
@@ -141,7 +142,32 @@ func (d *Driver) forward(socket string) *openai.Client {
 	return d.forwarded[socket]
 }
 
-// Models lists the provider's models.
+// Count implements backend.Service.
+func (d *Driver) Count(ctx context.Context, request backend.Request) (int, error) {
+	var count wire.Count
+	err := d.do(ctx, "count", request, &count, nil)
+	if err != nil && strings.HasPrefix(err.Error(), "unknown request") {
+		err = backend.ErrNoCounter
+	}
+	return count.InputTokens, err
+}
+
+// Embed implements backend.Service.
+func (d *Driver) Embed(ctx context.Context, request wire.Embed) (_ []wire.JSON, usage *wire.Usage, err error) {
+	var embedded wire.Embedded
+	err = d.do(ctx, "embed", request, &embedded, rpc.Relay(func(_ string, body any) error {
+		if used, ok := body.(wire.Usage); ok {
+			usage = new(used.Plus(*cmp.Or(usage, &wire.Usage{})))
+		}
+		return nil
+	}))
+	if err == nil && embedded.Forward != nil {
+		return d.forward(embedded.Forward.Socket).Embed(ctx, request)
+	}
+	return embedded.Vectors, usage, err
+}
+
+// Models implements backend.Service.
 func (d *Driver) Models(ctx context.Context) ([]wire.Model, error) {
 	var listed wire.Models
 	err := d.do(ctx, "models", nil, &listed, nil)

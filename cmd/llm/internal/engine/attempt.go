@@ -8,46 +8,51 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/rpc"
+	"kumi/lib/tokens"
 	"kumi/lib/wire"
 )
 
 // attempt is one try at an answer.
 type attempt struct {
-	emit        rpc.Emit
-	idleTimeout time.Duration
+	engine *Engine
+	call   *Call
+	emit   rpc.Emit
 
 	text, reasoning strings.Builder
 	size            int
+	printed         bool
 	// emitErr is the reader's failure, such as a closed pipe, and not the provider's.
 	emitErr error
 }
 
-func (a *attempt) run(ctx context.Context, via backend.Backend, request backend.Request) (wire.Answer, error) {
+func (a *attempt) run(ctx context.Context, via backend.Backend) (wire.Answer, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	idle := time.AfterFunc(a.idleTimeout, func() {
-		cancel(wire.Failf(wire.KindNetwork, "timed out: nothing but keep-alives for %v; ask again, or raise the setting idle_timeout", a.idleTimeout))
-	})
+	patience := a.engine.idleTimeout()
+	idle := time.AfterFunc(patience, func() { cancel(a.engine.timedOut()) })
 	defer idle.Stop()
-	result, err := via.Generate(ctx, request, func(delta backend.Delta) error {
+	result, err := via.Generate(ctx, a.call.Request, func(delta backend.Delta) error {
 		idle.Stop() // a slow reader is no fault of the provider's
-		defer idle.Reset(a.idleTimeout)
+		defer idle.Reset(patience)
 		return a.take(delta)
 	})
-	if result.Usage != nil {
-		a.send("usage", *result.Usage)
+	if result.Usage != nil || a.size > 0 {
+		_ = a.engine.account(a.call.Model, result.Usage, a.estimate, a.send) // send keeps its failure
 	}
 	if err == nil {
-		err = a.judge(result, request.AllowCut)
+		err = a.judge(result)
+	}
+	answer := wire.Answer{Message: a.message(), Finish: wire.FinishStop, Model: a.call.Model.ID}
+	if err == nil && a.call.schema != nil {
+		err = a.release(&answer.Message, len(result.Calls) > 0)
 	}
 	if err != nil {
 		return wire.Answer{}, err
 	}
-	answer := wire.Answer{Message: a.message(), Finish: wire.FinishStop}
 	answer.Message.Opaque, answer.Message.ToolCalls = result.Opaque, completed(result.Calls)
 	for _, call := range answer.Message.ToolCalls {
 		answer.Finish = wire.FinishToolCalls
-		a.send("tool_call", wire.Called{Call: call})
+		_ = a.send("tool_call", wire.Called{Call: call})
 	}
 	if result.Cut {
 		answer.Finish = wire.FinishLength
@@ -61,23 +66,44 @@ func (a *attempt) take(delta backend.Delta) error {
 	}
 	if delta.Reasoning != "" {
 		a.reasoning.WriteString(delta.Reasoning)
-		a.send("reasoning", wire.Text{Text: delta.Reasoning})
+		_ = a.send("reasoning", wire.Text{Text: delta.Reasoning})
 	}
 	if delta.Text != "" {
 		a.text.WriteString(delta.Text)
-		a.send("text", wire.Text{Text: delta.Text})
+		if a.call.schema == nil {
+			a.printed = true
+			_ = a.send("text", wire.Text{Text: delta.Text})
+		}
 	}
 	return a.emitErr
 }
 
-func (a *attempt) send(kind string, body any) {
+// release sends the text that was held back for the schema's check. Words beside a call are not the answer yet.
+func (a *attempt) release(message *wire.Message, calling bool) (err error) {
+	if !calling {
+		if message.Content, err = a.call.schema.Check(message.Content); err != nil {
+			return wire.Failf(wire.KindOther, "%v (it begins %.120q); ask again, or choose a model that follows schemas", err, a.text.String())
+		}
+	}
+	if message.Content == "" {
+		return nil
+	}
+	return a.send("text", wire.Text{Text: message.Content})
+}
+
+func (a *attempt) estimate() wire.Usage {
+	return wire.Usage{InputTokens: a.call.Estimate(), OutputTokens: tokens.Estimate(a.text.String()) + tokens.Estimate(a.reasoning.String())}
+}
+
+func (a *attempt) send(kind string, body any) error {
 	if a.emitErr == nil {
 		a.emitErr = a.emit(kind, body)
 	}
+	return a.emitErr
 }
 
 // judge says whether a stream that ended properly holds a whole answer.
-func (a *attempt) judge(result backend.Result, allowCut bool) error {
+func (a *attempt) judge(result backend.Result) error {
 	empty := strings.TrimSpace(a.text.String()) == ""
 	if !result.Cut {
 		if empty && len(result.Calls) == 0 {
@@ -94,7 +120,9 @@ func (a *attempt) judge(result backend.Result, allowCut bool) error {
 		return wire.Failf(wire.KindLength, "a tool call was cut off at %s; raise it with -o max_tokens=N", limit)
 	case empty:
 		return wire.Failf(wire.KindLength, "%s was reached before any answer; raise it with -o max_tokens=N", limit)
-	case !allowCut:
+	case a.call.schema != nil:
+		return wire.Failf(wire.KindLength, "the JSON was cut off at %s; raise it with -o max_tokens=N", limit)
+	case !a.call.Request.AllowCut:
 		return wire.Failf(wire.KindLength, "the answer was cut off at %s; raise it with -o max_tokens=N, or accept it with --allow-cut", limit)
 	}
 	return nil

@@ -5,102 +5,122 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
+	"math"
 	"sync"
 	"time"
 
 	"kumi/cmd/llm/internal/backend"
+	"kumi/cmd/llm/internal/ledger"
 	"kumi/cmd/llm/internal/markup"
 	"kumi/cmd/llm/internal/route"
+	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/config"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
 
-const (
-	firstBackoff = 500 * time.Millisecond
-	lastBackoff  = 8 * time.Second
-	// longestWait is the most that a provider's Retry-After is obeyed.
-	longestWait = 2 * time.Minute
-)
-
 // Engine answers requests, several at once if need be.
 type Engine struct {
-	router *route.Router
+	Router *route.Router
+	// WantsPrices lets a model's price be downloaded, as the user has asked for a cost.
+	WantsPrices bool
+
+	ledger    ledger.Ledger
+	described memo[wire.Model]
+	schemas   memo[*schema.Schema]
 	// withoutTools holds the models that have turned out to need calls carried in text.
 	withoutTools sync.Map
 }
 
 // New returns an engine. Close must follow.
 func New(settings *config.Settings) *Engine {
-	return &Engine{router: &route.Router{Settings: settings}}
+	return &Engine{Router: &route.Router{Settings: settings}}
 }
 
 // Close ends the drivers that the engine started.
-func (e *Engine) Close() { e.router.Close() }
+func (e *Engine) Close() { e.Router.Close() }
 
-// Generate streams an answer as events. Its error carries the part that had arrived.
+// Generate is Prepare and Run.
 func (e *Engine) Generate(ctx context.Context, request backend.Request, emit rpc.Emit) (wire.Answer, error) {
-	provider, request, err := e.prepare(ctx, request)
+	call, err := e.Prepare(ctx, request)
 	if err != nil {
 		return wire.Answer{}, err
 	}
-	way, err := e.router.Open(ctx, provider)
-	if err != nil {
-		return wire.Answer{}, err
-	}
-	name := provider.Name + "/" + request.Model
-	for retries := 0; ; {
-		var via backend.Backend = markup.SplitThinking{Backend: way.Backend}
-		if _, inText := e.withoutTools.Load(name); inText && len(request.Tools) > 0 {
-			via = markup.TextTools{Backend: via}
-		}
-		try := &attempt{emit: emit, idleTimeout: tool.Seconds(e.router.Settings.IdleTimeout)}
-		answer, err := try.run(ctx, via, request)
-		if err == nil {
-			answer.Model = name
-			return answer, nil
-		}
-		if errors.Is(err, backend.ErrNoTools) {
-			e.withoutTools.Store(name, true)
-			continue
-		}
-		if try.emitErr != nil {
-			return wire.Answer{}, try.emitErr
-		}
-		failure := way.Explain(err)
-		failure.Message = try.partial()
-		// What has been printed cannot be taken back, so it cannot be asked for again.
-		if failure.RetryAfter == nil || try.text.Len() > 0 || retries == e.router.Settings.Retries {
-			return wire.Answer{}, failure
-		}
-		retries++
-		if err := waitToRetry(ctx, failure, retries, emit); err != nil {
-			return wire.Answer{}, err
-		}
-	}
+	return e.Run(ctx, call, emit)
 }
 
-func waitToRetry(ctx context.Context, failure *wire.Failure, retry int, emit rpc.Emit) error {
-	wait := tool.Seconds(*failure.RetryAfter)
-	if wait > longestWait {
-		failure.Text += " (it asks for a wait of " + wait.Round(time.Second).String() + ")"
+// Run streams an answer as events. Its error carries the part that had arrived.
+func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wire.Answer, err error) {
+	if err := call.checkFit(); err != nil {
+		return answer, err
+	}
+	way, err := e.Router.Open(ctx, call.Provider)
+	if err != nil {
+		return answer, err
+	}
+	var try *attempt
+	err = e.retrying(ctx, emit, func() *wire.Failure {
+		try = &attempt{engine: e, call: call, emit: emit}
+		if answer, err = try.run(ctx, e.via(way, call)); errors.Is(err, backend.ErrNoTools) {
+			e.withoutTools.Store(call.Model.ID, true)
+			answer, err = try.run(ctx, e.via(way, call))
+		}
+		if err == nil || try.emitErr != nil {
+			return nil
+		}
+		failure := way.Explain(err)
+		if failure.Message = try.partial(); try.printed {
+			failure.RetryAfter = nil // what has been printed cannot be taken back
+		}
+		if failure.Kind == wire.KindOverflow {
+			call.addSizes(failure)
+		}
 		return failure
+	})
+	if err = cmp.Or(try.emitErr, err); err != nil {
+		return wire.Answer{}, err
 	}
-	if wait <= 0 {
-		wait = min(firstBackoff<<min(retry-1, 8), lastBackoff)
-		wait -= rand.N(wait / 4) // so that parallel callers do not return together
+	return answer, nil
+}
+
+func (e *Engine) via(way *route.Route, call *Call) backend.Backend {
+	var via backend.Backend = markup.SplitThinking{Backend: way}
+	if _, inText := e.withoutTools.Load(call.Model.ID); inText && len(call.Request.Tools) > 0 {
+		via = markup.TextTools{Backend: via}
 	}
-	if err := emit("retry", wire.Retry{Attempt: retry, Wait: wait.Round(time.Millisecond).Seconds(), Error: failure.Text}); err != nil {
-		return err
+	return via
+}
+
+// account prices, records and reports what one attempt used. Where the provider
+// did not say, the ledger gets an estimate, marked as one.
+func (e *Engine) account(model wire.Model, reported *wire.Usage, estimate func() wire.Usage, emit rpc.Emit) error {
+	var usage wire.Usage
+	if reported != nil {
+		usage = *reported
+	} else {
+		usage = estimate()
 	}
-	select {
-	case <-time.After(wait):
+	if usage.Cost == 0 && model.Price != nil {
+		usage.Cost = math.Round(model.Price.Of(usage)*1e12) / 1e12
+	}
+	e.ledger.Record(model.ID, usage, reported == nil)
+	if reported == nil {
 		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
+	return emit("usage", usage)
+}
+
+func (e *Engine) idleTimeout() time.Duration { return tool.Seconds(e.Router.Settings.IdleTimeout) }
+
+func (e *Engine) timedOut() error {
+	return wire.Failf(wire.KindNetwork, "timed out: nothing but keep-alives for %v; ask again, or raise the setting idle_timeout", e.idleTimeout())
+}
+
+// withIdleTimeout bounds a request whose reply does not stream.
+func (e *Engine) withIdleTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, e.idleTimeout(), e.timedOut())
 }

@@ -3,41 +3,120 @@ package engine
 import (
 	"context"
 	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"kumi/cmd/llm/internal/backend"
+	"kumi/cmd/llm/internal/catalogue"
 	"kumi/cmd/llm/internal/request"
+	"kumi/cmd/llm/internal/route"
+	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/config"
 	"kumi/lib/exit"
+	"kumi/lib/term"
 	"kumi/lib/wire"
+	"kumi/prompts"
 )
 
-// prepare checks a request, and fits it to its provider.
-func (e *Engine) prepare(ctx context.Context, r backend.Request) (config.Provider, backend.Request, error) {
-	if err := request.Complete(ctx, r.Messages, e.router.Settings.Offline); err != nil {
-		return config.Provider{}, r, err
-	}
-	provider, model, err := e.router.Resolve(ctx, r.Model)
+// Call is a request that has been checked and fitted to its provider, and not yet sent.
+type Call struct {
+	Provider config.Provider
+	Model    wire.Model
+	// Request holds all that decides the answer, the content of attachments too.
+	Request backend.Request
+
+	schema *schema.Schema
+}
+
+// Resolve returns what is known of the model that a name stands for. It calls no model.
+func (e *Engine) Resolve(ctx context.Context, name string, purpose route.Purpose) (config.Provider, wire.Model, error) {
+	provider, id, err := e.Router.Resolve(ctx, name, purpose)
 	if err != nil {
-		return provider, r, err
+		return provider, wire.Model{}, err
 	}
-	r.Model = model
+	model, err := remember(&e.described, provider.Name+"/"+id, func() (wire.Model, error) {
+		model := catalogue.Describe(e.Router.Settings, provider, id)
+		if model.Price != nil || !e.WantsPrices {
+			return model, nil
+		}
+		if err := catalogue.Refresh(ctx, e.Router.Settings, provider); err != nil {
+			term.Warn("%v", err)
+		}
+		return catalogue.Describe(e.Router.Settings, provider, id), context.Cause(ctx)
+	})
+	return provider, model, err
+}
+
+// Prepare checks a request, which it leaves as it is, and fits a copy to its provider.
+func (e *Engine) Prepare(ctx context.Context, r backend.Request) (call *Call, err error) {
+	if err = wire.CheckReasoning(r.Reasoning); err != nil {
+		return nil, err
+	}
+	call = &Call{}
+	if r.Messages, err = request.Complete(ctx, r.Messages, e.Router.Settings.Offline); err != nil {
+		return nil, err
+	}
+	if r.Schema.Kind() == 'n' {
+		r.Schema = nil
+	}
+	if r.Schema != nil {
+		if call.schema, err = e.Schema(r.Schema); err != nil {
+			return nil, err
+		}
+	}
+	if call.Provider, call.Model, err = e.Resolve(ctx, r.Model, route.Answers); err != nil {
+		return nil, err
+	}
+	r.Model, r.MaxOutput = ownName(call.Model), call.Model.MaxOutput
 	for i, message := range r.Messages {
-		if message.Opaque != nil && message.Opaque.Provider != provider.Name {
+		if message.Opaque != nil && message.Opaque.Provider != call.Provider.Name {
 			r.Messages[i].Opaque = nil
 		}
 	}
-	params := map[string]wire.JSON{}
+	if r.Schema != nil && !slices.Contains(showSchemas, call.Provider.API) {
+		r.Messages = withSchema(r.Messages, r.Schema)
+	}
+	r.Params, err = paramsFor(call.Provider, r.Params)
+	call.Request = r
+	return call, err
+}
+
+// Schema compiles a schema, once for all requests.
+func (e *Engine) Schema(encoded wire.JSON) (*schema.Schema, error) {
+	return remember(&e.schemas, string(encoded), func() (*schema.Schema, error) { return schema.Compile(encoded) })
+}
+
+func ownName(model wire.Model) string {
+	_, name, _ := strings.Cut(model.ID, "/")
+	return name
+}
+
+// showSchemas lists the APIs that always show a schema to the model. Elsewhere
+// it may be only a grammar, or be ignored, so the system prompt says it too.
+var showSchemas = []string{"anthropic", "google", "bedrock"}
+
+func withSchema(messages []backend.Message, schema wire.JSON) []backend.Message {
+	demand := strings.TrimSpace(prompts.Schema) + "\n" + string(schema)
+	if messages[0].Role == wire.System {
+		demand, messages = gjson.ParseBytes(messages[0].Content).Str+"\n\n"+demand, messages[1:]
+	}
+	return slices.Concat([]backend.Message{{Role: wire.System, Content: wire.String(demand)}}, messages)
+}
+
+func paramsFor(provider config.Provider, given map[string]wire.JSON) (params map[string]wire.JSON, err error) {
+	params = map[string]wire.JSON{}
 	for name, value := range provider.Params {
 		if params[name], err = wire.Encode(value); err != nil {
-			return provider, r, exit.Errorf(exit.Config, "providers.%s.params.%s cannot be sent as JSON; mend it", provider.Name, name)
+			return nil, exit.Errorf(exit.Config, "providers.%s.params.%s cannot be sent as JSON; mend it", provider.Name, name)
 		}
 	}
-	maps.Copy(params, r.Params)
-	r.Params = params
-	for _, own := range []string{"model", "messages", "tools", "stream", "n"} {
+	maps.Copy(params, given)
+	for _, own := range []string{"model", "messages", "input", "tools", "stream", "n"} {
 		if value, set := params[own]; set && (own != "n" || string(value) != "1") {
-			return provider, r, exit.Errorf(exit.Usage, "the option %s is llm's own to set; leave it out", own)
+			return nil, exit.Errorf(exit.Usage, "the option %s is llm's own to set; leave it out", own)
 		}
 	}
-	return provider, r, nil
+	return params, nil
 }

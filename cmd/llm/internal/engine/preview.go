@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 
-	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/driver"
 	"kumi/cmd/llm/internal/openai"
 	"kumi/lib/wire"
@@ -20,12 +19,9 @@ type Preview struct {
 }
 
 // Preview never looks up the key, so it cannot show it.
-func (e *Engine) Preview(ctx context.Context, request backend.Request) (Preview, error) {
-	provider, request, err := e.prepare(ctx, request)
-	if err != nil {
-		return Preview{}, err
-	}
-	preview := Preview{Model: provider.Name + "/" + request.Model, URL: provider.BaseURL, Headers: map[string]string{}, Body: request}
+func (c *Call) Preview(ctx context.Context) (Preview, error) {
+	provider, request := c.Provider, c.Request
+	preview := Preview{Model: c.Model.ID, URL: provider.BaseURL, Headers: map[string]string{}, Body: request}
 	headers := provider.Headers
 	if provider.HasDriver() {
 		preview.Driver = driver.Name(provider.API)

@@ -1,9 +1,9 @@
 package openai
 
 import (
+	"encoding/base64"
 	"maps"
 	"slices"
-	"strings"
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/wire"
@@ -43,7 +43,8 @@ func (b *body) separate(index int) {
 	}
 }
 
-func encodeBody(provider string, request backend.Request) ([][]byte, error) {
+// newBody opens a request's body with the model and the members that params holds.
+func newBody(request backend.Request, params map[string]wire.JSON) *body {
 	size := 2 << 10
 	for _, message := range request.Messages {
 		size += 256 + min(len(message.Content), ownPiece)
@@ -51,129 +52,48 @@ func encodeBody(provider string, request backend.Request) ([][]byte, error) {
 	b := &body{tail: make([]byte, 0, size)}
 	b.raw(`{"model":`)
 	b.string(request.Model)
-	b.raw(`,"stream":true`)
-	params := paramsFor(provider, request.Params)
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if params[name].Kind() != 'n' { // null takes a default away
 			b.member(name, params[name])
 		}
 	}
-	if len(request.Tools) > 0 {
-		b.tools(request.Tools)
-	}
-	b.raw(`,"messages":[`)
-	for i, message := range request.Messages {
-		b.separate(i)
-		if err := b.message(provider, message); err != nil {
-			return nil, err
-		}
-	}
+	return b
+}
+
+// end closes the list of messages, which comes last, and the body.
+func (b *body) end() [][]byte {
 	b.raw("]}")
-	return append(b.pieces, b.tail), nil
+	return append(b.pieces, b.tail)
 }
 
-func paramsFor(provider string, given map[string]wire.JSON) map[string]wire.JSON {
-	params := map[string]wire.JSON{}
-	if provider != "mistral" { // which refuses it, and sends usage unasked
-		params["stream_options"] = wire.JSON(`{"include_usage":true}`)
+// function writes the members that describe a tool.
+func (b *body) function(tool wire.ToolSpec) {
+	b.raw(`"name":`)
+	b.string(tool.Name)
+	b.member("description", wire.String(tool.Description))
+	if len(tool.Parameters) > 0 {
+		b.member("parameters", tool.Parameters)
 	}
-	maps.Copy(params, given)
-	if limit, set := params["max_tokens"]; set && provider == "openai" {
-		return renamedLimit(params, limit)
-	}
-	return params
 }
 
-// amended returns params without what a server has complained of, where that
-// changes nothing that the user asked for; or nil.
-func amended(params map[string]wire.JSON, complaint string) map[string]wire.JSON {
-	if limit, set := params["max_tokens"]; set && strings.Contains(complaint, "max_completion_tokens") {
-		return renamedLimit(params, limit)
-	}
-	if params["stream_options"] == nil && strings.Contains(complaint, "stream_options") {
-		without := map[string]wire.JSON{"stream_options": wire.JSON("null")}
-		maps.Copy(without, params)
-		return without
-	}
-	return nil
+// dataURL writes an attachment as a string.
+func (b *body) dataURL(attachment wire.Attachment) {
+	b.base64("data:"+attachment.MIME+";base64,", attachment.Data)
 }
 
-// renamedLimit gives the token limit the only name that OpenAI's reasoning models take.
-func renamedLimit(params map[string]wire.JSON, limit wire.JSON) map[string]wire.JSON {
-	params = maps.Clone(params)
-	delete(params, "max_tokens")
-	params["max_completion_tokens"] = limit
-	return params
+func (b *body) base64(prefix string, data []byte) {
+	opened := wire.String(prefix)
+	b.value(opened[:len(opened)-1])
+	b.value(base64.StdEncoding.AppendEncode(nil, data))
+	b.raw(`"`)
 }
 
-func (b *body) tools(tools []wire.ToolSpec) {
-	b.raw(`,"tools":[`)
-	for i, tool := range tools {
-		b.separate(i)
-		b.raw(`{"type":"function","function":{"name":`)
-		b.string(tool.Name)
-		b.member("description", wire.String(tool.Description))
-		if len(tool.Parameters) > 0 {
-			b.member("parameters", tool.Parameters)
-		}
-		b.raw("}}")
-	}
-	b.raw("]")
-}
-
-func (b *body) message(provider string, message backend.Message) error {
-	b.raw(`{"role":`)
-	b.string(message.Role)
-	if len(message.Attachments) == 0 {
-		b.member("content", message.Content)
-	} else if err := b.parts(message); err != nil {
-		return err
-	}
-	if message.ToolCallID != "" {
-		b.member("tool_call_id", wire.String(message.ToolCallID))
-	}
-	var kept opaque
+// keptWith returns the opaque block of a message.
+func keptWith(message backend.Message) (kept opaque, err error) {
 	if message.Opaque != nil {
 		if err := wire.Decode(message.Opaque.Data, &kept); err != nil {
-			return wire.Failf(wire.KindOther, "a message's opaque block is damaged: %v; remove it", err)
+			return kept, wire.Failf(wire.KindOther, "a message's opaque block is damaged: %v; remove it", err)
 		}
 	}
-	if len(kept.ReasoningDetails) > 0 {
-		details, err := wire.Encode(kept.ReasoningDetails)
-		if err != nil {
-			return err
-		}
-		b.member("reasoning_details", details)
-	}
-	if len(message.ToolCalls) > 0 {
-		// These two refuse a turn of calls without the field; groq refuses one with it.
-		if provider == "deepseek" || provider == "moonshot" {
-			kept.ReasoningField = "reasoning_content"
-		}
-		if kept.ReasoningField != "" {
-			b.member(kept.ReasoningField, wire.String(message.Reasoning))
-		}
-		b.calls(message.ToolCalls, kept.ExtraContent)
-	}
-	b.raw("}")
-	return nil
-}
-
-func (b *body) calls(calls []wire.ToolCall, extra []wire.JSON) {
-	b.raw(`,"tool_calls":[`)
-	for i, call := range calls {
-		b.separate(i)
-		b.raw(`{"type":"function","id":`)
-		b.string(call.ID)
-		b.raw(`,"function":{"name":`)
-		b.string(call.Name)
-		b.raw(`,"arguments":`)
-		b.string(call.Arguments)
-		b.raw("}")
-		if i < len(extra) && extra[i].Kind() == '{' {
-			b.member("extra_content", extra[i])
-		}
-		b.raw("}")
-	}
-	b.raw("]")
+	return kept, nil
 }

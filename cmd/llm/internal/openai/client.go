@@ -1,4 +1,4 @@
-// Package openai speaks the OpenAI-style chat API.
+// Package openai speaks the OpenAI-style chat API, and the Responses API.
 //
 // go-openai makes the request, and its HTTPDoer hook takes over both bodies.
 // Left to itself the library drops a temperature of 0 and unknown fields,
@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
@@ -22,30 +23,34 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/config"
 	"kumi/lib/httpapi"
-	"kumi/lib/version"
 	"kumi/lib/wire"
 )
 
 // Client reaches one provider, over connections that it keeps.
 type Client struct {
 	provider config.Provider
-	key      string
-	http     *http.Client
+	api      *httpapi.API
 	llamaCpp bool
 
 	mu         sync.Mutex
 	takesTools map[string]bool
+	quirks     map[string]quirks
 }
 
 // New returns a client. Socket, if set, is the Unix socket of a llama-server.
 func New(provider config.Provider, key, socket string) *Client {
-	if socket != "" {
-		provider.BaseURL = "http://localhost/v1"
+	credential := httpapi.Bearer(key)
+	// A token from Entra ID, which is a JWT, is a bearer token at Azure too.
+	if provider.Name == "azure" && !strings.HasPrefix(key, "eyJ") {
+		credential = map[string]string{"api-key": key}
 	}
-	provider.BaseURL = strings.TrimRight(provider.BaseURL, "/")
+	api := httpapi.New(provider.BaseURL, credential, provider.Headers)
+	if socket != "" {
+		api.Base, api.Client = "http://localhost/v1", httpapi.NewClient("", socket)
+	}
 	return &Client{
-		provider: provider, key: key, http: httpapi.NewClient(provider.BaseURL, socket),
-		llamaCpp: socket != "" || provider.Name == "llama.cpp", takesTools: map[string]bool{},
+		provider: provider, api: api, llamaCpp: socket != "" || provider.Name == "llama.cpp",
+		takesTools: map[string]bool{}, quirks: map[string]quirks{},
 	}
 }
 
@@ -54,13 +59,23 @@ func (c *Client) Generate(ctx context.Context, request backend.Request, stream b
 	if len(request.Tools) > 0 && c.llamaCpp && !c.templateTakesTools(ctx, request.Model) {
 		return backend.Result{}, backend.ErrNoTools
 	}
+	c.mu.Lock()
+	learnt := c.quirks[request.Model]
+	c.mu.Unlock()
 	for {
-		result, err := c.generate(ctx, request, stream)
+		result, err := c.generate(ctx, request, learnt, stream)
 		rejection, rejected := errors.AsType[rejection](err)
 		if !rejected {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.quirks[request.Model] = learnt
 			return result, err
 		}
-		if request.Params = amended(request.Params, rejection.Text); request.Params == nil {
+		before := learnt
+		if rejection.Kind == wire.KindOther {
+			learnt = learnt.learn(request, rejection.Text)
+		}
+		if learnt == before {
 			return result, rejection.Failure
 		}
 	}
@@ -69,28 +84,48 @@ func (c *Client) Generate(ctx context.Context, request backend.Request, stream b
 // rejection is the failure of a request that got no answer at all, and so may be sent again.
 type rejection struct{ *wire.Failure }
 
-func (c *Client) generate(ctx context.Context, request backend.Request, stream backend.Stream) (backend.Result, error) {
-	var response *http.Response
-	err := c.post(ctx, request, func(outgoing *http.Request) (_ *http.Response, err error) {
-		response, err = c.http.Do(outgoing) //nolint:bodyclose // closed below, or by Rejected
+// gatherer reads the response of one API.
+type gatherer interface {
+	read(ctx context.Context, body io.Reader) error
+	result() (backend.Result, error)
+}
+
+func (c *Client) generate(ctx context.Context, request backend.Request, learnt quirks, stream backend.Stream) (backend.Result, error) {
+	var incoming *http.Response
+	err := c.post(ctx, request, learnt, func(outgoing *http.Request) (_ *http.Response, err error) {
+		incoming, err = c.api.Client.Do(outgoing) //nolint:bodyclose // closed below, or by Rejected
 		if err != nil {
 			return nil, httpapi.Unreachable(ctx, err)
 		}
-		if response.StatusCode >= http.StatusMultipleChoices {
-			return nil, rejection{httpapi.Rejected(response)}
+		if incoming.StatusCode >= http.StatusMultipleChoices {
+			return nil, rejection{httpapi.Rejected(incoming)}
 		}
-		return response, nil
+		return incoming, nil
 	})
 	if err != nil {
 		return backend.Result{}, err
 	}
-	defer response.Body.Close()
-	reply := &reply{provider: c.provider.Name, stream: stream}
-	if err := reply.read(ctx, response.Body); err != nil {
+	defer incoming.Body.Close()
+	var answer gatherer = &reply{provider: c.provider.Name, pending: pending{stream: stream}}
+	if c.usesResponses(request) {
+		answer = &response{provider: c.provider.Name, model: request.Model, pending: pending{stream: stream}}
+	}
+	if err := answer.read(ctx, incoming.Body); err != nil {
 		return backend.Result{}, err
 	}
-	httpapi.Drain(response.Body)
-	return reply.result()
+	httpapi.Drain(incoming.Body)
+	return answer.result()
+}
+
+// usesResponses leaves to the chat API, where the provider is known to have
+// both, what only that can carry: audio, a stop list and a seed.
+func (c *Client) usesResponses(request backend.Request) bool {
+	if c.provider.API != config.Responses || !slices.Contains([]string{"openai", "xai", "azure"}, c.provider.Name) {
+		return c.provider.API == config.Responses
+	}
+	isAudio := func(attachment wire.Attachment) bool { return strings.HasPrefix(attachment.MIME, "audio/") }
+	return request.Params["stop"] == nil && request.Params["seed"] == nil &&
+		!slices.ContainsFunc(request.Messages, func(m backend.Message) bool { return slices.ContainsFunc(m.Attachments, isAudio) })
 }
 
 type doer func(*http.Request) (*http.Response, error)
@@ -98,29 +133,25 @@ type doer func(*http.Request) (*http.Response, error)
 func (do doer) Do(request *http.Request) (*http.Response, error) { return do(request) }
 
 // post builds the HTTP request, and hands it to send.
-func (c *Client) post(ctx context.Context, request backend.Request, send doer) error {
-	pieces, err := encodeBody(c.provider.Name, request)
-	if err != nil {
-		return err
-	}
-	settings := goopenai.DefaultConfig(c.key)
-	base, query, _ := strings.Cut(c.provider.BaseURL, "?")
-	settings.BaseURL = base
+func (c *Client) post(ctx context.Context, request backend.Request, learnt quirks, send doer) (err error) {
+	var pieces [][]byte
+	settings := goopenai.DefaultConfig("")
+	settings.BaseURL = c.api.Base
 	settings.HTTPClient = doer(func(outgoing *http.Request) (*http.Response, error) {
-		outgoing.URL.RawQuery = query
-		c.addHeaders(outgoing)
+		outgoing.URL.RawQuery = c.api.Query
+		maps.Copy(outgoing.Header, c.api.Header)
 		setBody(outgoing, pieces)
 		return send(outgoing)
 	})
-	_, err = goopenai.NewClientWithConfig(settings).CreateChatCompletionStream(ctx, goopenai.ChatCompletionRequest{})
-	return err
-}
-
-func (c *Client) addHeaders(request *http.Request) {
-	request.Header.Set("User-Agent", "kumi/"+version.Number)
-	for name, value := range c.provider.Headers {
-		request.Header.Set(name, value)
+	library := goopenai.NewClientWithConfig(settings)
+	if c.usesResponses(request) {
+		if pieces, err = responsesBody(request, responsesParams(request, learnt), learnt); err == nil {
+			_, err = library.CreateResponseStream(ctx, goopenai.CreateResponseRequest{})
+		}
+	} else if pieces, err = chatBody(c.provider.Name, request, learnt); err == nil {
+		_, err = library.CreateChatCompletionStream(ctx, goopenai.ChatCompletionRequest{})
 	}
+	return err
 }
 
 func setBody(request *http.Request, pieces [][]byte) {
@@ -139,9 +170,9 @@ func setBody(request *http.Request, pieces [][]byte) {
 
 var errNotSent = errors.New("not sent")
 
-// Preview returns the request that Generate would send.
+// Preview returns the request that Generate would send first.
 func (c *Client) Preview(ctx context.Context, request backend.Request) (preview *http.Request, err error) {
-	err = c.post(ctx, request, func(outgoing *http.Request) (*http.Response, error) {
+	err = c.post(ctx, request, quirks{}, func(outgoing *http.Request) (*http.Response, error) {
 		preview = outgoing
 		return nil, errNotSent
 	})
@@ -159,23 +190,12 @@ func (c *Client) templateTakesTools(ctx context.Context, model string) bool {
 	if takes, known := c.takesTools[model]; known {
 		return takes
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSuffix(c.provider.BaseURL, "/v1")+"/props", nil)
-	if err != nil {
-		return true
-	}
-	if c.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.key)
-	}
-	c.addHeaders(request)
-	response, err := c.http.Do(request)
+	root := *c.api
+	root.Base = strings.TrimSuffix(root.Base, "/v1")
+	props, err := root.Ask(ctx, "/props", nil)
 	if err != nil {
 		return true // the request itself will report the fault
 	}
-	defer response.Body.Close()
-	props, _ := io.ReadAll(io.LimitReader(response.Body, wire.MaxEvent))
-	takes := gjson.GetBytes(props, "chat_template_caps.supports_tools").Type != gjson.False
-	if response.StatusCode == http.StatusOK {
-		c.takesTools[model] = takes
-	}
-	return takes
+	c.takesTools[model] = props.Get("chat_template_caps.supports_tools").Type != gjson.False
+	return c.takesTools[model]
 }

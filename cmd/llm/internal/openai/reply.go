@@ -21,18 +21,16 @@ type opaque struct {
 	ReasoningDetails []wire.JSON `json:"reasoning_details,omitempty"`
 	// ExtraContent has one entry for each call.
 	ExtraContent []wire.JSON `json:"extra_content,omitempty"`
+	// Items is the output of the Responses API, which only Model can read back.
+	Items []wire.JSON `json:"items,omitempty"`
+	Model string      `json:"model,omitzero"`
 }
 
-// reply gathers one response.
+// reply gathers one response of the chat API.
 type reply struct {
+	pending
 	provider string
-	stream   backend.Stream
 	template template
-
-	// What has arrived since the last flush.
-	text, reasoning []byte
-	held            int
-	streamErr       error
 
 	calls   calls
 	kept    opaque
@@ -88,16 +86,8 @@ func (r *reply) absorbStray(stray string, amidEvents bool) error {
 	case amidEvents:
 		return httpapi.Reported(0, stray)
 	default:
-		return wire.Failf(wire.KindConfig, "the reply is not that of a chat API; check base_url, which usually ends in /v1")
+		return notThisAPI()
 	}
-}
-
-func (r *reply) flush() error {
-	if r.streamErr == nil && len(r.text)+len(r.reasoning)+r.held > 0 {
-		r.streamErr = r.stream(backend.Delta{Reasoning: string(r.reasoning), Text: string(r.text), Held: r.held})
-		r.text, r.reasoning, r.held = r.text[:0], r.reasoning[:0], 0
-	}
-	return r.streamErr
 }
 
 // absorb takes in one chunk. One that cannot be read is an error, since
@@ -109,7 +99,7 @@ func (r *reply) absorb(data []byte) error {
 		return nil
 	}
 	if !gjson.ValidBytes(data) {
-		return wire.Failf(wire.KindCut, "the provider sent a chunk that is not JSON; ask again").Transient()
+		return notJSON()
 	}
 	var failure error
 	var content gjson.Result
@@ -217,11 +207,12 @@ func (r *reply) absorbContent(content gjson.Result) {
 
 func usageOf(usage gjson.Result) *wire.Usage {
 	return &wire.Usage{
-		InputTokens:     int(usage.Get("prompt_tokens").Int()),
-		OutputTokens:    int(usage.Get("completion_tokens").Int()),
-		CachedTokens:    int(usage.Get("prompt_tokens_details.cached_tokens").Int()),
-		ReasoningTokens: int(usage.Get("completion_tokens_details.reasoning_tokens").Int()),
-		Cost:            usage.Get("cost").Num,
+		InputTokens:      int(usage.Get("prompt_tokens").Int()),
+		OutputTokens:     int(usage.Get("completion_tokens").Int()),
+		CachedTokens:     int(cmp.Or(usage.Get("prompt_tokens_details.cached_tokens").Int(), usage.Get("cached_tokens").Int())),
+		CacheWriteTokens: int(usage.Get("prompt_tokens_details.cache_write_tokens").Int()),
+		ReasoningTokens:  int(usage.Get("completion_tokens_details.reasoning_tokens").Int()),
+		Cost:             usage.Get("cost").Num,
 	}
 }
 
@@ -236,15 +227,15 @@ func (r *reply) result() (backend.Result, error) {
 	case r.finish == "length", r.finish == "model_length", r.finish == "max_tokens":
 		result.Cut = true
 	case r.finish == "content_filter":
-		return result, wire.Failf(wire.KindRefused, "the provider's content filter stopped the answer; reword the prompt")
+		return result, filtered()
 	default:
-		return result, wire.Failf(wire.KindCut, "the provider stopped the answer (%s); ask again", cmp.Or(r.refusal, r.finish)).Transient()
+		return result, stopped(cmp.Or(r.refusal, r.finish))
 	}
 	if !result.Cut && r.calls.damaged(r.finish) {
-		return result, wire.Failf(wire.KindCut, "a tool call arrived incomplete; ask again").Transient()
+		return result, incompleteCall()
 	}
 	if r.refusal != "" {
-		return result, wire.Failf(wire.KindRefused, "the model refused: %s; reword the prompt", strings.Join(strings.Fields(r.refusal), " "))
+		return result, refused(r.refusal)
 	}
 	result.Calls, r.kept.ExtraContent = r.calls.whole()
 	if len(result.Calls) == 0 {

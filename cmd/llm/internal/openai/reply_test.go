@@ -17,10 +17,10 @@ func readReply(pieces []string) (text string, err error) {
 	for _, piece := range pieces {
 		readers = append(readers, strings.NewReader(piece))
 	}
-	r := &reply{stream: func(delta backend.Delta) error {
+	r := &reply{pending: pending{stream: func(delta backend.Delta) error {
 		text += delta.Text
 		return nil
-	}}
+	}}}
 	if err = r.read(context.Background(), io.MultiReader(readers...)); err == nil {
 		_, err = r.result()
 	}

@@ -2,6 +2,7 @@
 package request
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"kumi/cmd/llm/internal/backend"
+	"kumi/cmd/llm/internal/fence"
 	"kumi/lib/attach"
 	"kumi/lib/exit"
 	"kumi/lib/input"
@@ -62,27 +64,50 @@ func Messages(ctx context.Context) ([]backend.Message, error) {
 	return messages, nil
 }
 
-// Complete checks messages, and loads their attachments.
-func Complete(ctx context.Context, messages []backend.Message, offline bool) error {
+// Complete returns a copy of messages that is checked, and whose attachments are loaded.
+func Complete(ctx context.Context, messages []backend.Message, offline bool) ([]backend.Message, error) {
 	if !slices.ContainsFunc(messages, func(m backend.Message) bool { return m.Role != wire.System }) {
-		return exit.Errorf(exit.Usage, "there is no message to answer; add one from the user")
+		return nil, exit.Errorf(exit.Usage, "there is no message to answer; add one from the user")
 	}
+	messages = slices.Clone(messages)
 	size := 0
 	for i := range messages {
 		message := &messages[i]
 		if err := check(message); err != nil {
-			return exit.Errorf(exit.Usage, "message %d: %w", i+1, err)
+			return nil, exit.Errorf(exit.Usage, "message %d: %w", i+1, err)
 		}
-		size += len(message.Content)
-		for j := range message.Attachments {
-			if err := attach.Load(ctx, &message.Attachments[j], offline); err != nil {
-				return err
-			}
+		if err := load(ctx, message, offline); err != nil {
+			return nil, err
+		}
+		// Escapes can double a text that is within the limit.
+		if size += len(message.Content); size > 2*wire.MaxPrompt {
+			return nil, exit.Errorf(exit.Usage, "the messages are larger than the limit of %d MB; send fewer", wire.MaxPrompt>>20)
 		}
 	}
-	// Escapes can double a text that is within the limit.
-	if size > 2*wire.MaxPrompt {
-		return exit.Errorf(exit.Usage, "the messages are larger than the limit of %d MB; send fewer", wire.MaxPrompt>>20)
+	return messages, nil
+}
+
+// load puts attached text before the content, where every model can read it.
+func load(ctx context.Context, message *backend.Message, offline bool) error {
+	var media []wire.Attachment
+	var texts strings.Builder
+	for _, attachment := range message.Attachments {
+		if err := attach.Load(ctx, &attachment, offline); err != nil {
+			return err
+		}
+		if attachment.MIME != attach.Text {
+			media = append(media, attachment)
+			continue
+		}
+		if texts.Len()+len(attachment.Data) > wire.MaxPrompt {
+			return exit.Errorf(exit.Usage, "the attached text is larger than the limit of %d MB; attach a part of it", wire.MaxPrompt>>20)
+		}
+		text, _ := input.Decode("", attachment.Data) // Load has found it to be text
+		texts.WriteString(strings.Join(strings.Fields(cmp.Or(attachment.Name, "attachment")), " ") + ":\n" + fence.Around(text) + "\n")
+	}
+	if message.Attachments = media; texts.Len() > 0 {
+		opening := wire.String(texts.String())
+		message.Content = append(opening[:len(opening)-1], message.Content[1:]...)
 	}
 	return nil
 }

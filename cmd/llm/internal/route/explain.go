@@ -1,6 +1,9 @@
 package route
 
-import "kumi/lib/wire"
+import (
+	"kumi/lib/keys"
+	"kumi/lib/wire"
+)
 
 // Explain returns err in the provider's name, with its secrets hidden: some
 // providers quote a wrong key back.
@@ -13,7 +16,7 @@ func (r *Route) Explain(err error) *wire.Failure {
 	if failure.Kind == wire.KindAuth && r.Key.Value != "" {
 		failure.Text += "; check the key in " + r.Key.Source + ", and what it may use"
 	} else if failure.Kind == wire.KindAuth {
-		failure.Text += "; no key was sent: set providers." + r.Provider.Name + ".key_env or key_command"
+		failure.Text += "; no key was sent: " + keys.Advice(r.Provider)
 	}
 	return failure
 }

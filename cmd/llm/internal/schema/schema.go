@@ -1,0 +1,114 @@
+// Package schema holds an answer to a JSON Schema.
+//
+// Providers are asked to follow the schema, but many take only a part of the
+// standard and some ignore it, so the check here is the one that counts.
+package schema
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/tidwall/gjson"
+
+	"kumi/cmd/llm/internal/fence"
+	"kumi/lib/exit"
+	"kumi/lib/input"
+	"kumi/lib/wire"
+)
+
+// Read returns the schema that --schema gives: JSON, a file, or a list of fields.
+func Read(value string) (wire.JSON, error) {
+	text, source := strings.TrimSpace(value), "the schema"
+	path := strings.TrimPrefix(text, "@")
+	if info, err := os.Stat(path); err == nil && !info.IsDir() || path != text || looksLikePath(path) {
+		if text, err = input.File(path); err != nil {
+			return nil, exit.Errorf(exit.Usage, "--schema: %w", err)
+		}
+		source = path
+	}
+	return Parse(source, text)
+}
+
+// Parse returns the schema that text is: JSON, or a list of fields.
+func Parse(source, text string) (wire.JSON, error) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return fromFields(text)
+	}
+	encoded := wire.JSON(text)
+	if err := wire.Decode(encoded, new(map[string]wire.JSON)); err != nil {
+		return nil, exit.Errorf(exit.Usage, "%s is no JSON Schema: %w", source, err)
+	}
+	// OpenAI's wrapper would pass for a schema that allows anything.
+	for _, wrapper := range []string{"json_schema.schema", "schema"} {
+		if inner := gjson.GetBytes(encoded, wrapper); inner.IsObject() {
+			encoded = wire.JSON(inner.Raw)
+		}
+	}
+	err := encoded.Compact()
+	return encoded, err
+}
+
+// looksLikePath keeps a mistyped file from becoming the name of a field.
+func looksLikePath(text string) bool {
+	return !strings.ContainsAny(text, " ,|:{[\n") && strings.ContainsAny(text, "./")
+}
+
+// Schema is ready to check answers, several at once if need be.
+type Schema struct{ resolved *jsonschema.Resolved }
+
+// Compile checks the schema itself. Nothing outside it is ever loaded for a $ref.
+func Compile(encoded wire.JSON) (*Schema, error) {
+	var parsed jsonschema.Schema
+	err := json.Unmarshal(encoded, &parsed)
+	if err == nil {
+		err = usable(&parsed, encoded)
+	}
+	var resolved *jsonschema.Resolved
+	if err == nil {
+		resolved, err = parsed.Resolve(nil)
+	}
+	if err != nil {
+		return nil, exit.Errorf(exit.Usage, "the schema cannot be used: %w; mend it", err)
+	}
+	return &Schema{resolved}, nil
+}
+
+func usable(parsed *jsonschema.Schema, encoded wire.JSON) error {
+	if parsed.Schema = ""; strings.Contains(gjson.GetBytes(encoded, "$schema").Str, "draft-0") {
+		parsed.Schema = "http://json-schema.org/draft-07/schema#" // the library takes one spelling, and 4 and 6 are nearly its subsets
+	}
+	if members := len(gjson.ParseBytes(encoded).Map()); members > 0 && members == len(parsed.Extra) {
+		return errors.New(`it has no keyword such as "type", so it may be an example and would allow anything`)
+	}
+	return nil
+}
+
+// Check returns the JSON of an answer on one line, if it fits the schema.
+func (s *Schema) Check(answer string) (string, error) {
+	encoded := wire.JSON(answer)
+	if code, found := fence.First(answer); found && !encoded.IsValid() {
+		encoded = wire.JSON(code)
+	}
+	var value any
+	// Compact also refuses a repeated name, of which only the last would be checked.
+	if !encoded.IsValid() || encoded.Compact() != nil || json.Unmarshal(encoded, &value) != nil {
+		return "", errors.New("the answer is not JSON")
+	}
+	if err := s.resolved.Validate(value); err != nil {
+		return "", fmt.Errorf("the answer does not fit the schema: %.400s", innermost(err))
+	}
+	return string(encoded), nil
+}
+
+// innermost keeps the last of the places that the library names on its way down.
+func innermost(err error) string {
+	text := strings.Join(strings.Fields(err.Error()), " ")
+	if last := strings.LastIndex(text, "validating "); last >= 0 && !strings.Contains(text, "Of: ") {
+		text = text[last+len("validating "):]
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(text, "/properties/", "."), "root: ")
+}
