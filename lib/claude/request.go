@@ -42,7 +42,8 @@ type Request struct {
 	limitGiven, cacheGiven bool
 	// These are set by refusals: of the thinking in the history, and of a system prompt.
 	afresh, noSystem bool
-	limitOptional    bool
+	// limitOptional says that the API has a default.
+	limitOptional bool
 }
 
 // Prepare makes the choices for a request to model.
@@ -62,11 +63,8 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 	}
 	delete(r.Params, "max_tokens")
 	delete(r.Params, "cache_control")
-	if stop, set := r.Params["stop"]; set && stop.Kind() != '[' && stop.Kind() != 'n' {
-		if stop.Kind() != '"' {
-			stop = wire.String(string(stop)) // -o stop=5 arrives as a number
-		}
-		r.Params["stop"] = wire.JSON("[" + string(stop) + "]")
+	if stop, set := r.Params["stop"]; set {
+		r.Params["stop"] = driver.Listed(stop)
 	}
 	if len(r.Schema) > 0 && !model.before(45) {
 		r.Format = enforceable(r.Schema)

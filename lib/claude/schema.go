@@ -20,7 +20,7 @@ func enforceable(schema wire.JSON) wire.JSON {
 		return nil
 	}
 	isObject := strings.Contains(string(given.get("type")), `"object"`)
-	if isObject && len(membersOf(given.get("properties"))) == 0 && string(given.get("additionalProperties")) != "false" {
+	if isObject && needsFreeKeys(given) {
 		return nil
 	}
 	var kept, told members
@@ -69,6 +69,15 @@ func enforceable(schema wire.JSON) wire.JSON {
 		kept = slices.DeleteFunc(kept, func(one member) bool { return !slices.Contains([]string{"$ref", "$defs", "definitions"}, one.name) })
 	}
 	return kept.encode()
+}
+
+func needsFreeKeys(object members) bool {
+	properties := map[string]bool{}
+	for _, one := range membersOf(object.get("properties")) {
+		properties[one.name] = true
+	}
+	return len(properties) == 0 && string(object.get("additionalProperties")) != "false" ||
+		slices.ContainsFunc(gjson.ParseBytes(object.get("required")).Array(), func(name gjson.Result) bool { return !properties[name.Str] })
 }
 
 func eachEnforceable(schemas []gjson.Result) wire.JSON {

@@ -5,105 +5,88 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/tidwall/gjson"
 
 	"kumi/lib/claude"
+	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/httpapi"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
 
-// atOnce bounds the requests of one batch, since Titan takes one text in each.
-const atOnce = 4
-
-// embedder is one maker's way to ask for vectors: Converse has none.
-type embedder struct {
-	batch int
-	body  func(texts []string) claude.Object
-	// dimensions is its name for that option, and vectors the paths at which a list of them may be.
-	dimensions string
-	vectors    []string
-}
-
-func embedderOf(foundation string) (embedder, error) {
-	switch {
-	case strings.Contains(foundation, "titan-embed"):
-		return embedder{1, func(texts []string) claude.Object {
-			return claude.Object{"inputText": texts[0]}
-		}, "dimensions", []string{"[embedding]"}}, nil
-	case strings.Contains(foundation, "cohere.embed"):
-		return embedder{96, func(texts []string) claude.Object {
-			// Unless told not to, it drops the end of a long text.
-			return claude.Object{"texts": texts, "input_type": "search_document", "truncate": "NONE"}
-		}, "output_dimension", []string{"embeddings.float", "embeddings"}}, nil
-	}
-	return embedder{}, exit.Errorf(exit.Usage, "%s is not one of Titan's or Cohere's embedding models; choose one such as amazon.titan-embed-text-v2:0", foundation)
-}
-
-// Embed returns one vector for each text.
+// Embed returns one vector for each text. Converse has no way to ask, so each maker has its own.
 func (d *Driver) Embed(ctx context.Context, given wire.Embed, emit rpc.Emit) (wire.Embedded, error) {
 	if d.unready != nil {
 		return wire.Embedded{}, d.unready
 	}
-	maker, err := embedderOf(d.foundation(ctx, given.Model))
-	if err != nil {
-		return wire.Embedded{}, err
+	e := embedding{ctx, d.runtime, given}
+	batches := driver.Batches{Bytes: 8 << 20}
+	switch foundation := d.foundation(ctx, given.Model); {
+	case strings.Contains(foundation, "titan-embed"):
+		batches.Texts, batches.Ask = 4, e.titan
+	case strings.Contains(foundation, "cohere.embed"):
+		batches.Texts, batches.Ask = 96, e.cohere
+	default:
+		return wire.Embedded{}, exit.Errorf(exit.Usage, "%s is not one of Titan's or Cohere's embedding models; choose one such as amazon.titan-embed-text-v2:0", foundation)
 	}
-	vectors := make([]wire.JSON, len(given.Input))
-	var tokens atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for start := 0; start < len(vectors); start += maker.batch {
-		end := min(start+maker.batch, len(vectors))
-		group.Go(func() error {
-			batch := given
-			batch.Input = given.Input[start:end]
-			return d.embed(ctx, maker, batch, vectors[start:end], &tokens)
-		})
-	}
-	err = group.Wait()
-	if tokens.Load() > 0 {
-		err = cmp.Or(err, emit("usage", wire.Usage{InputTokens: int(tokens.Load())}))
-	}
-	return wire.Embedded{Vectors: vectors}, d.account.explain(err)
+	embedded, err := batches.Embed(given.Input, emit)
+	return embedded, d.account.explain(err)
 }
 
-func (d *Driver) embed(ctx context.Context, maker embedder, batch wire.Embed, vectors []wire.JSON, tokens *atomic.Int64) error {
-	body := maker.body(batch.Input)
-	for name, value := range batch.Params {
+type embedding struct {
+	ctx context.Context
+	api *httpapi.API
+	wire.Embed
+}
+
+// titan takes one text a request, so a batch is asked for side by side.
+func (e embedding) titan(texts []string) ([]gjson.Result, int, error) {
+	vectors, errs := make([]gjson.Result, len(texts)), make([]error, len(texts))
+	var total atomic.Int64
+	var group sync.WaitGroup
+	for i, text := range texts {
+		group.Go(func() {
+			answer, tokens, err := e.invoke(claude.Object{"inputText": text}, "dimensions")
+			vectors[i], errs[i] = answer.Get("embedding"), err
+			total.Add(cmp.Or(int64(tokens), answer.Get("inputTextTokenCount").Int()))
+		})
+	}
+	group.Wait()
+	return vectors, int(total.Load()), cmp.Or(errs...)
+}
+
+func (e embedding) cohere(texts []string) ([]gjson.Result, int, error) {
+	// Unless told not to, it drops the end of a long text.
+	answer, tokens, err := e.invoke(claude.Object{"texts": texts, "input_type": "search_document", "truncate": "NONE"}, "output_dimension")
+	vectors := answer.Get("embeddings")
+	if vectors.IsObject() {
+		vectors = vectors.Get("float")
+	}
+	return vectors.Array(), tokens, err
+}
+
+// invoke sends body with the options, among which dimensions takes the maker's name for it.
+func (e embedding) invoke(body claude.Object, dimensions string) (answer gjson.Result, tokens int, _ error) {
+	for name, value := range e.Params {
 		if name == "dimensions" {
-			name = maker.dimensions
+			name = dimensions
 		}
 		body.Set(name, value)
 	}
 	encoded, err := wire.Encode(body)
 	if err != nil {
-		return err
+		return answer, 0, err
 	}
-	response, err := d.runtime.Send(ctx, "/model/"+escaped(batch.Model)+"/invoke", encoded)
+	response, err := e.api.Send(e.ctx, "/model/"+escaped(e.Model)+"/invoke", encoded)
 	if err != nil {
-		return err
+		return answer, 0, err
 	}
 	defer response.Body.Close()
-	answer, err := httpapi.Document(ctx, response.Body)
-	if err != nil {
-		return err
-	}
-	counted, _ := strconv.ParseInt(response.Header.Get("X-Amzn-Bedrock-Input-Token-Count"), 10, 64)
-	tokens.Add(cmp.Or(counted, answer.Get("inputTextTokenCount").Int()))
-	for _, path := range maker.vectors {
-		found := 0
-		if list := answer.Get(path).Array(); len(list) == len(vectors) {
-			for ; found < len(list) && list[found].IsArray(); found++ {
-				vectors[found] = wire.JSON(list[found].Raw)
-			}
-		}
-		if found == len(vectors) {
-			return nil
-		}
-	}
-	return wire.Failf(wire.KindOther, "the reply does not have a vector for each of %d texts; check the model and its options", len(vectors))
+	tokens, _ = strconv.Atoi(response.Header.Get("X-Amzn-Bedrock-Input-Token-Count"))
+	answer, err = httpapi.Document(e.ctx, response.Body)
+	return answer, tokens, err
 }
