@@ -27,6 +27,11 @@ type Request struct {
 	End bool `json:"end,omitzero"`
 }
 
+// ErasePreview erases from the cursor's row down, where render keeps what is not
+// final. It steps aside first: tmux copies the screen to its history before it
+// erases from the top left corner.
+const ErasePreview = "\r\x1b[K\x1b[C\x1b[J\r"
+
 // Possible reports whether a person watches file, on a terminal that can move its cursor.
 func Possible(file *os.File) bool { return term.Watched(file) && os.Getenv("TERM") != "dumb" }
 
@@ -164,7 +169,10 @@ func (r *renderer) draw(document string, from int, end bool) {
 		}
 	}
 	if !r.plain {
-		r.close()
+		if r.process != nil {
+			r.close()
+			_, _ = os.Stdout.WriteString(ErasePreview)
+		}
 		r.plain, from = true, 0
 		_, _ = io.WriteString(stderr, term.Program+": "+wire.Cause(r.failure.Error())+"; here is the text as it is\n")
 	}

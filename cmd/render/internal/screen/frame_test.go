@@ -9,47 +9,49 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"kumi/cmd/render/internal/page"
+	"kumi/lib/draw"
 	"kumi/lib/scripttest"
 )
 
-// terminal models the few controls that frames use, and fails if one reaches into the scrollback.
+// terminal models the few controls that frames use, and fails if a preview reaches the scrollback.
 type terminal struct {
 	*testing.T
 	Size
-	lines []string
-	// scrolled counts the rows that have left the screen.
-	scrolled int
-}
-
-func (t *terminal) height() (rows int) {
-	for _, line := range t.lines {
-		rows += 1 + (ansi.StringWidth(line)-1)/t.Columns
-	}
-	return rows
+	// final are the lines above the cursor, and preview those from it down.
+	final, preview []string
 }
 
 func (t *terminal) take(frame []byte) {
-	_, rest, _ := strings.Cut(string(frame), eraseRow)
-	for ; strings.HasPrefix(rest, eraseRowAbove); rest = rest[len(eraseRowAbove):] {
-		if t.height() <= t.scrolled {
-			t.Fatalf("a row in the scrollback was to be erased:\n%s", strings.Join(t.lines, "\n"))
-		}
-		last := len(t.lines) - 1
-		if above := (ansi.StringWidth(t.lines[last]) - 1) / t.Columns; above > 0 {
-			t.lines[last] = ansi.Truncate(t.lines[last], above*t.Columns, "")
-		} else {
-			t.lines = t.lines[:last]
-		}
+	if len(frame) == 0 {
+		return
 	}
-	for line := range strings.Lines(rest) {
-		t.lines = append(t.lines, strings.TrimSuffix(line, "\n"))
+	_, rest, erased := strings.Cut(string(frame), draw.ErasePreview)
+	final, preview, _ := strings.Cut(rest, wrapOff)
+	t.final, t.preview = slices.AppendSeq(t.final, strings.Lines(final)), nil
+	if preview != "" {
+		t.preview = strings.Split(preview, "\n")
+		last := len(t.preview) - 1
+		erased = erased && t.preview[last] == fmt.Sprintf("\x1b[%dA", last)+wrapOn
 	}
-	t.scrolled = max(t.scrolled, t.height()+1-t.Rows)
+	if !erased {
+		t.Fatalf("the frame %q does not start and end at the preview", frame)
+	}
+	t.checkHeight()
+}
+
+func (t *terminal) checkHeight() {
+	height := 0
+	for _, line := range t.preview {
+		height += 1 + (ansi.StringWidth(line)-1)/t.Columns
+	}
+	if height > t.Rows {
+		t.Fatalf("on %v, the preview has scrolled:\n%s", t.Size, strings.Join(t.preview, "\n"))
+	}
 }
 
 // play draws a frame after each piece, and calls between before it.
 func play(t *testing.T, size Size, pieces []string, between func(*terminal)) []string {
-	shown, frames, document := &terminal{T: t, Size: size}, Frames{Colour: true, Reflows: true}, page.Page{}
+	shown, frames, document := &terminal{T: t, Size: size}, Frames{Colour: true}, page.Page{}
 	for _, piece := range pieces {
 		between(shown)
 		document.Width = shown.Columns
@@ -58,7 +60,7 @@ func play(t *testing.T, size Size, pieces []string, between func(*terminal)) []s
 	}
 	document.End()
 	shown.take(frames.Next(document.Take(), nil, shown.Size))
-	return shown.lines
+	return append(shown.final, shown.preview...)
 }
 
 var parts = []string{
@@ -76,7 +78,7 @@ func TestTheScreenDoesNotDependOnTheWrites(t *testing.T) {
 		whole.End()
 		var want []string
 		for _, row := range whole.Take() {
-			want = append(want, strings.TrimSuffix(string(row.Append(nil, true)), "\n"))
+			want = append(want, string(row.Append(nil, true)))
 		}
 		if got := play(t, size, random.Split(text), func(*terminal) {}); !slices.Equal(got, want) {
 			t.Fatalf("%q on %v:\n got %q\nwant %q", text, size, got, want)
@@ -100,9 +102,9 @@ func TestAResizeRepeatsAndLosesNothing(t *testing.T) {
 	shown := strings.Join(play(t, Size{80, 12}, random.Split(text.String()), func(shown *terminal) {
 		if random.IntN(8) == 0 {
 			shown.Columns = []int{40, 80, 200}[random.IntN(3)]
-			shown.scrolled = max(shown.height()+1-shown.Rows, 0)
+			shown.checkHeight()
 		}
-	}), "\n")
+	}), "")
 	for i := range words {
 		if count := strings.Count(shown, fmt.Sprintf("w%03d", i)); count != 1 {
 			t.Fatalf("word %d is there %d times:\n%s", i, count, shown)

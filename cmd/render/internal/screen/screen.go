@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -18,8 +17,13 @@ import (
 	"kumi/cmd/render/internal/page"
 )
 
-// frameTime keeps the cost of previews in step with time, and not with the number of writes.
-const frameTime = 15 * time.Millisecond
+const (
+	// frameTime keeps the cost of previews in step with time, and not with the number of writes.
+	frameTime = 15 * time.Millisecond
+	// dragTime is how long after a resize more are expected. Until then the preview is
+	// narrow: each step of a drag would wrap a wide one, and push it towards the scrollback.
+	dragTime = time.Second
+)
 
 // Options say how to draw.
 type Options struct {
@@ -35,11 +39,12 @@ type Screen struct {
 	// terminal is out, if that can be redrawn.
 	terminal *os.File
 
-	mu     sync.Mutex
-	page   page.Page
-	frames Frames
-	due    bool
-	err    error
+	mu      sync.Mutex
+	page    page.Page
+	frames  Frames
+	due     bool
+	resized time.Time
+	err     error
 }
 
 // Plain returns a screen that writes only final rows.
@@ -47,27 +52,18 @@ func Plain(out io.Writer, options Options) *Screen { return &Screen{Options: opt
 
 // Live returns a screen that shows text as it arrives.
 func Live(terminal *os.File, options Options) *Screen {
-	s := &Screen{Options: options, out: terminal, terminal: terminal, frames: Frames{Colour: options.Colour, Reflows: reflows()}}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGCONT)
+	s := &Screen{Options: options, out: terminal, terminal: terminal}
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
 	go func() {
-		for received := range signals {
+		for range resized {
 			s.mu.Lock()
-			if received == syscall.SIGCONT { // the shell has had the terminal
-				s.frames.Forget()
-			}
+			s.resized = time.Now()
 			s.schedule()
 			s.mu.Unlock()
 		}
 	}()
 	return s
-}
-
-// reflows knows the few terminals that cut their rows off instead. To erase
-// there as if the preview had been wrapped would take final rows with it.
-func reflows() bool {
-	name := os.Getenv("TERM")
-	return name != "linux" && !strings.HasPrefix(name, "st-") && (os.Getenv("XTERM_VERSION") == "" || !strings.HasPrefix(name, "xterm"))
 }
 
 // SizeOf returns the size of the terminal that file is, or else a usual one.
@@ -97,8 +93,7 @@ func (s *Screen) End() error {
 	s.measure()
 	s.page.End()
 	s.draw()
-	s.page = page.Page{}
-	s.frames.Forget()
+	s.page, s.frames = page.Page{}, Frames{}
 	return s.err
 }
 
@@ -107,6 +102,7 @@ func (s *Screen) measure() (size Size) {
 		size = SizeOf(s.terminal)
 	}
 	s.page.Width, s.page.Styler = cmp.Or(s.Width, size.Columns), inline.Styler{Marks: !s.Colour}
+	s.frames.Colour = s.Colour
 	return size
 }
 
@@ -126,6 +122,10 @@ func (s *Screen) schedule() {
 func (s *Screen) draw() {
 	var out []byte
 	if size := s.measure(); s.terminal != nil {
+		if time.Since(s.resized) < dragTime {
+			s.page.Width = min(s.page.Width, narrowest)
+			s.schedule()
+		}
 		out = s.frames.Next(s.page.Take(), s.page.Preview(), size)
 	} else {
 		for _, row := range s.page.Take() {

@@ -39,7 +39,7 @@ func (w Wrapper) Wrap(open, text Row) (rows []Row, rest Row) {
 			row, used = nil, 0
 		}
 		if width > w.Width && (!w.Overflow || !slices.ContainsFunc(word, isWhole)) {
-			parts := Fold(word, w.Width, displaywidth.String)
+			parts := Fold(word, w.Width)
 			rows, word = append(rows, parts[:len(parts)-1]...), parts[len(parts)-1]
 			width = word.Width()
 		}
@@ -113,7 +113,7 @@ func (c character) partsFrom(next character) bool {
 const tabStop = 8
 
 // Fold cuts a row wherever it fills the width, as a terminal does, and turns its tabs into spaces.
-func Fold(text Row, width int, measure func(character string) int) []Row {
+func Fold(text Row, width int) []Row {
 	var rows []Row
 	var row Row
 	used := 0
@@ -125,7 +125,7 @@ func Fold(text Row, width int, measure func(character string) int) []Row {
 				row, start, used = append(row, Span{span.Text[start:at], span.Style}, gap), at+1, used+len(gap.Text)
 				continue
 			}
-			columns := measure(each.Value())
+			columns := each.Width()
 			if used+columns > width && used > 0 {
 				rows, row, start, used = append(rows, append(row, Span{span.Text[start:at], span.Style})), nil, at, 0
 			}
