@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -83,6 +84,11 @@ func usable(parsed *jsonschema.Schema, encoded wire.JSON) error {
 	}
 	if members := len(gjson.ParseBytes(encoded).Map()); members > 0 && members == len(parsed.Extra) {
 		return errors.New(`it has no keyword such as "type", so it may be an example and would allow anything`)
+	}
+	for _, kind := range slices.Concat(parsed.Types, strings.Fields(parsed.Type)) {
+		if !slices.Contains([]string{"object", "array", "string", "number", "integer", "boolean", "null"}, kind) {
+			return fmt.Errorf("%.40q is no type", kind)
+		}
 	}
 	return nil
 }
