@@ -1,12 +1,12 @@
 #!/bin/sh
-# usage: drive.sh DRIVER REQUEST…
+# usage: drive.sh COMMAND REQUEST…
 # Sends each request, a line of JSON or a file that holds one, once the one before it has ended, and prints the events.
-driver=$1
+program=$1
 shift
 rm -f .requests
 mkfifo .requests
 # shellcheck disable=SC2094 # it is a named pipe
-"$driver" <.requests | {
+$program <.requests | {
 	for request; do
 		case $request in
 		'{'*) printf '%s\n' "$request" ;;

@@ -19,7 +19,7 @@ func main() {
 			"llm starts this for models named ollama/NAME, and sends it requests as JSON Lines.\n"+
 				"No prompt is truncated: the context doubles until it fits.",
 			`llm -m ollama/qwen3 "what is a pty?"`,
-			`llm -m ollama/qwen3 -o think=false -o num_ctx=32768 "summarise this" < report.txt`,
+			`llm -m ollama/qwen3 --reasoning off -o num_ctx=32768 "summarise this" < report.txt`,
 		),
 		Action: serve,
 	})
@@ -31,6 +31,7 @@ func serve(ctx context.Context, _ *cli.Command) error {
 		Handlers: map[string]rpc.Handler{
 			"init":     rpc.Handle(driver.Init),
 			"generate": rpc.Handle(driver.Generate),
+			"embed":    rpc.Handle(driver.Embed),
 			"models":   rpc.Handle(driver.Models),
 		},
 		InOrder: []string{"init"},

@@ -10,8 +10,7 @@ import (
 	"kumi/lib/wire"
 )
 
-// object is a JSON object that is being put together.
-type object map[string]any
+type object = driver.Object
 
 type declaration struct {
 	Name        string    `json:"name"`
@@ -104,14 +103,8 @@ func (l levels) place(given, name string, value wire.JSON) error {
 	case "safetySettings", "toolConfig", "cachedContent", "labels", "serviceTier", "store", "cacheControl", "modelArmorConfig", "outputConfig":
 		into = l.top
 	}
-	into.set(name, value)
+	into.Set(name, value)
 	return nil
-}
-
-func (o object) set(name string, value wire.JSON) {
-	if o[name] = value; value.Kind() == 'n' {
-		delete(o, name)
-	}
 }
 
 // camelCase gives each member one name: the API takes top_k for topK, but not both.

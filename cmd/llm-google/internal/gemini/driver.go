@@ -88,12 +88,10 @@ func escaped(steps ...string) string {
 }
 
 // send posts body, or with a nil body gets path.
-func (d *Driver) send(ctx context.Context, path string, body any) (_ *http.Response, err error) {
-	var encoded []byte
-	if body != nil {
-		if encoded, err = wire.Encode(body); err != nil {
-			return nil, err
-		}
+func (d *Driver) send(ctx context.Context, path string, body object) (*http.Response, error) {
+	encoded, err := body.Encode()
+	if err != nil {
+		return nil, err
 	}
 	response, err := d.api.Do(ctx, path, encoded)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
@@ -102,7 +100,7 @@ func (d *Driver) send(ctx context.Context, path string, body any) (_ *http.Respo
 	return response, err
 }
 
-func (d *Driver) ask(ctx context.Context, path string, body any) (gjson.Result, error) {
+func (d *Driver) ask(ctx context.Context, path string, body object) (gjson.Result, error) {
 	response, err := d.send(ctx, path, body)
 	if err != nil {
 		return gjson.Result{}, err

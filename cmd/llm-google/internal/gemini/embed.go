@@ -49,7 +49,7 @@ func (d *Driver) Embed(ctx context.Context, r wire.Embed, emit rpc.Emit) (wire.E
 		if name == "dimensions" {
 			name = "outputDimensionality"
 		}
-		e.options.set(camelCase(name), value)
+		e.options.Set(camelCase(name), value)
 	}
 	batches, ask := driver.Batches{Texts: batchTexts, Bytes: batchBytes}, e.onVertex
 	switch name := path.Base(r.Model); {
@@ -122,7 +122,7 @@ func (e embedding) vectors(reply gjson.Result) (vectors []gjson.Result, tokens i
 		vectors, cut = append(vectors, one.Get("values")), cut || statistics.Get("truncated").Bool()
 		tokens += int(cmp.Or(statistics.Get("token_count").Int(), statistics.Get("tokenCount").Int()))
 	}
-	if asked, _ := e.options["autoTruncate"].(wire.JSON); cut && string(asked) != "true" {
+	if cut && e.options.Given("autoTruncate") != "true" {
 		err = wire.Failf(wire.KindOverflow, "a text is too long for %s, which read only its start; split it", e.model)
 	}
 	return vectors, cmp.Or(int(reply.Get("usageMetadata.promptTokenCount").Int()), tokens), err
@@ -131,9 +131,9 @@ func (e embedding) vectors(reply gjson.Result) (vectors []gjson.Result, tokens i
 // checkLengths counts the tokens of each text that may not fit: the Gemini API
 // embeds the start of such a text without a word, and cannot be told not to.
 func (e embedding) checkLengths(ctx context.Context, texts []string, emit rpc.Emit) error {
-	allowed, _ := e.options["autoTruncate"].(wire.JSON)
+	allowed := e.options.Given("autoTruncate") == "true"
 	delete(e.options, "autoTruncate")
-	if string(allowed) == "true" || !slices.ContainsFunc(texts, func(text string) bool { return len(text) > surelyFits }) {
+	if allowed || !slices.ContainsFunc(texts, func(text string) bool { return len(text) > surelyFits }) {
 		return nil
 	}
 	described, err := e.ask(ctx, e.path, nil)

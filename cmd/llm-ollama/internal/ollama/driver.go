@@ -5,14 +5,12 @@
 package ollama
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/httpapi"
 	"kumi/lib/rpc"
@@ -22,63 +20,37 @@ import (
 // Driver serves llm's requests from one Ollama server.
 type Driver struct {
 	settings wire.Init
-	client   *http.Client
+	api      *httpapi.API
 }
 
 // Init says which server that is.
 func (d *Driver) Init(_ context.Context, settings wire.Init, _ rpc.Emit) (struct{}, error) {
-	settings.BaseURL = strings.TrimSuffix(settings.BaseURL, "/")
-	d.settings, d.client = settings, httpapi.NewClient(settings.BaseURL, "")
+	d.settings, d.api = settings, httpapi.New(settings.BaseURL, httpapi.Bearer(settings.Key), settings.Headers)
 	return struct{}{}, nil
 }
 
-// send posts body, or with a nil body gets path. The response may have any status.
-func (d *Driver) send(ctx context.Context, path string, body any) (*http.Response, error) {
+// send posts body, or with a nil body gets path. A failure is worded for model.
+func (d *Driver) send(ctx context.Context, path string, body driver.Object, model string) (*http.Response, error) {
 	if d.settings.BaseURL == "" {
 		return nil, exit.Errorf(exit.Usage, "no server is set; send an init request with base_url first")
 	}
-	method, content := http.MethodGet, []byte(nil)
-	if body != nil {
-		encoded, err := wire.Encode(body)
-		if err != nil {
-			return nil, err
-		}
-		method, content = http.MethodPost, encoded
-	}
-	request, err := http.NewRequestWithContext(ctx, method, d.settings.BaseURL+path, bytes.NewReader(content))
+	encoded, err := body.Encode()
 	if err != nil {
-		return nil, wire.Failf(wire.KindConfig, "Ollama's address is not a URL; check OLLAMA_HOST and base_url")
+		return nil, err
 	}
-	request.Header.Set("Content-Type", "application/json")
-	if d.settings.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+d.settings.Key)
-	}
-	for name, value := range d.settings.Headers {
-		request.Header.Set(name, value)
-	}
-	response, err := d.client.Do(request)
+	response, err := d.api.Send(ctx, path, encoded)
 	if err != nil {
-		return nil, unreachable(ctx, request.URL.Host, err)
+		return nil, d.reworded(err, model)
 	}
 	return response, nil
 }
 
-// ask returns the JSON that path answers with. A failure is worded for model.
-func (d *Driver) ask(ctx context.Context, path string, body any, model string) (gjson.Result, error) {
-	response, err := d.send(ctx, path, body)
+// ask returns the JSON that path answers with.
+func (d *Driver) ask(ctx context.Context, path string, body driver.Object, model string) (gjson.Result, error) {
+	response, err := d.send(ctx, path, body, model)
 	if err != nil {
 		return gjson.Result{}, err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return gjson.Result{}, rejected(response, model)
-	}
-	content, err := io.ReadAll(io.LimitReader(response.Body, wire.MaxEvent))
-	if err != nil {
-		return gjson.Result{}, httpapi.Broken(ctx, err)
-	}
-	if !gjson.ValidBytes(content) {
-		return gjson.Result{}, notOllama(content)
-	}
-	return gjson.ParseBytes(content), nil
+	return httpapi.Document(ctx, response.Body)
 }

@@ -1,15 +1,16 @@
 package ollama
 
 import (
+	"cmp"
 	"context"
-	"net/http"
 
+	"kumi/lib/driver"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
 
 // Generate streams one answer, in a context that holds the whole prompt.
-func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Message], emit rpc.Emit) (wire.Answer, error) {
+func (d *Driver) Generate(ctx context.Context, generate driver.Request, emit rpc.Emit) (wire.Answer, error) {
 	r, err := translate(generate)
 	if err == nil && r.images > 0 {
 		err = d.checkVision(ctx, r.model)
@@ -22,7 +23,7 @@ func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Messa
 	}
 	w, err := d.openWindow(ctx, r)
 	for err == nil {
-		s := &stream{emit: emit}
+		s := &stream{Reply: driver.Reply{Emit: emit}}
 		err = d.chat(ctx, r, w.size, s)
 		if isOverflow(err) && !s.started() {
 			_ = emit("progress", wire.Text{Text: "enlarging the context"})
@@ -44,13 +45,10 @@ func (d *Driver) Generate(ctx context.Context, generate wire.Generate[wire.Messa
 }
 
 func (d *Driver) chat(ctx context.Context, r *request, size int, s *stream) error {
-	response, err := d.send(ctx, "/api/chat", r.body(size))
+	response, err := d.send(ctx, "/api/chat", r.body(size), r.model)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return rejected(response, r.model)
-	}
-	return s.read(ctx, response.Body)
+	return cmp.Or(s.read(ctx, response.Body), s.Flush())
 }

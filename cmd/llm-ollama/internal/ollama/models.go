@@ -7,12 +7,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"kumi/lib/driver"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
 
-// Models lists the models that can chat, the newest first. Those that Ollama
-// relays to its cloud come last, since llm takes the first as its default.
+// Models lists the models that chat or embed, the newest first. Those that
+// Ollama relays to its cloud come last, since llm takes the first as its default.
 func (d *Driver) Models(ctx context.Context, _ struct{}, _ rpc.Emit) (wire.Models, error) {
 	tags, err := d.ask(ctx, "/api/tags", nil, "")
 	if err != nil {
@@ -24,9 +25,9 @@ func (d *Driver) Models(ctx context.Context, _ struct{}, _ rpc.Emit) (wire.Model
 	})
 	var here, relayed []wire.Model
 	for _, tag := range installed {
-		model := wire.Model{ID: tag.Get("name").Str}
+		model := wire.Model{ID: tag.Get("name").Str, Context: int(tag.Get("details.context_length").Int()), Embeds: !chats(tag)}
 		switch {
-		case !chats(tag):
+		case model.Embeds && tag.Get("capabilities").IsArray() && !can(tag, "embedding"):
 		case tag.Get("remote_host").Str == "":
 			here = append(here, model)
 		case !d.settings.Offline:
@@ -50,7 +51,7 @@ func can(model gjson.Result, capability string) bool {
 }
 
 func (d *Driver) show(ctx context.Context, model string) (gjson.Result, error) {
-	return d.ask(ctx, "/api/show", map[string]string{"model": model}, model)
+	return d.ask(ctx, "/api/show", driver.Object{"model": model}, model)
 }
 
 // checkVision is needed because Ollama ignores an image that the model cannot see.

@@ -1,10 +1,11 @@
 package ollama
 
 import (
+	"cmp"
 	"maps"
 	"strconv"
-	"strings"
 
+	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
 )
@@ -12,17 +13,17 @@ import (
 // request is a chat request in Ollama's form.
 type request struct {
 	model    string
-	messages []message
+	messages []message[wire.JSON]
 	tools    []toolSpec
 	// members are the params that go at the top level, and options the rest.
-	members, options map[string]wire.JSON
+	members, options driver.Object
 	textBytes        int
 	images           int
 }
 
-type message struct {
+type message[Content string | wire.JSON] struct {
 	Role       string     `json:"role"`
-	Content    string     `json:"content"`
+	Content    Content    `json:"content"`
 	Thinking   string     `json:"thinking,omitzero"`
 	Images     [][]byte   `json:"images,omitempty"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
@@ -45,11 +46,15 @@ type toolSpec struct {
 	Function wire.ToolSpec `json:"function"`
 }
 
-func translate(generate wire.Generate[wire.Message]) (*request, error) {
-	r := &request{model: generate.Model, members: map[string]wire.JSON{}, options: map[string]wire.JSON{}}
+func newRequest(model string) *request {
+	return &request{model: model, members: driver.Object{}, options: driver.Object{}}
+}
+
+func translate(generate driver.Request) (*request, error) {
+	r := newRequest(generate.Model)
 	toolNames := map[string]string{}
 	for _, from := range generate.Messages {
-		to := message{Role: from.Role, Content: from.Content, Thinking: from.Reasoning, ToolCallID: from.ToolCallID}
+		to := message[wire.JSON]{Role: from.Role, Content: from.Content, Thinking: from.Reasoning, ToolCallID: from.ToolCallID}
 		if from.Role == wire.Tool {
 			to.ToolName = toolNames[from.ToolCallID]
 		}
@@ -65,24 +70,32 @@ func translate(generate wire.Generate[wire.Message]) (*request, error) {
 			to.Images = append(to.Images, attachment.Data)
 		}
 		r.messages = append(r.messages, to)
-		r.textBytes += len(to.Content) + len(to.Thinking)
+		r.textBytes += max(0, len(to.Content)-len(`""`)) + len(to.Thinking)
 		r.images += len(to.Images)
 	}
 	for _, spec := range generate.Tools {
 		r.tools = append(r.tools, toolSpec{"function", spec})
 		r.textBytes += len(spec.Description) + len(spec.Parameters)
 	}
+	if len(generate.Schema) > 0 {
+		r.members["format"] = generate.Schema
+	}
+	// A model that cannot think takes false, and one that has no levels takes any as true.
+	if generate.Reasoning == wire.ReasoningOff {
+		r.members["think"] = false
+	} else if generate.Reasoning != "" {
+		r.members["think"] = generate.Reasoning
+	}
 	return r, r.setParams(generate.Params)
 }
 
 func checkImage(attachment wire.Attachment) error {
-	if len(attachment.Data) == 0 {
-		return exit.Errorf(exit.Usage, "Ollama takes no attachment by URL; download it, and attach the file")
+	switch attachment.MIME {
+	case "image/png", "image/jpeg", "image/webp", "image/gif", "image/bmp", "image/tiff":
+		return nil
+	default:
+		return exit.Errorf(exit.Usage, "Ollama cannot read %.200s (%.100s); convert it to text, PNG or JPEG", cmp.Or(attachment.Name, "the attachment"), attachment.MIME)
 	}
-	if !strings.HasPrefix(attachment.MIME, "image/") {
-		return exit.Errorf(exit.Usage, "Ollama takes only images as attachments, not %q; send its text instead", attachment.MIME)
-	}
-	return nil
 }
 
 func (r *request) setParams(params map[string]wire.JSON) error {
@@ -91,46 +104,51 @@ func (r *request) setParams(params map[string]wire.JSON) error {
 		if wire.Decode(nested, &options) != nil {
 			return exit.Errorf(exit.Usage, "options is not an object; give each option by itself, as in -o temperature=0")
 		}
-		maps.Copy(r.options, options)
+		for name, value := range options {
+			r.options.Set(name, value)
+		}
 	}
 	for name, value := range params {
 		switch name {
 		case "options":
-		case "model", "messages", "tools", "stream", "truncate", "shift":
+		case "model", "messages", "tools", "stream", "input", "truncate", "shift":
 			return exit.Errorf(exit.Usage, "%s cannot be set as an option; leave it out", name)
-		case "think", "format", "keep_alive", "logprobs", "top_logprobs":
-			r.members[name] = value
+		case "think", "format", "keep_alive", "logprobs", "top_logprobs", "dimensions":
+			r.members.Set(name, value)
 		case "max_tokens", "max_completion_tokens":
-			r.options["num_predict"] = value
+			r.options.Set("num_predict", value)
+		case "stop":
+			r.options.Set(name, driver.Listed(value))
 		default:
-			r.options[name] = value
+			r.options.Set(name, value)
 		}
-	}
-	// Other APIs take a lone stop string, and Ollama only a list.
-	if stop := r.options["stop"]; stop.Kind() == '"' {
-		r.options["stop"] = wire.JSON("[" + string(stop) + "]")
 	}
 	return nil
 }
 
 // number returns an option that is a whole number, or 0.
 func (r *request) number(option string) int {
-	value, _ := strconv.Atoi(string(r.options[option]))
+	value, _ := strconv.Atoi(r.options.Given(option))
 	return value
 }
 
-// body returns what is posted. A context of 0 leaves its size to the server.
-func (r *request) body(context int) map[string]any {
-	options := maps.Clone(r.options)
-	if context > 0 {
-		options["num_ctx"] = wire.JSON(strconv.Itoa(context))
-	}
-	body := map[string]any{"model": r.model, "messages": r.messages, "options": options, "truncate": false, "shift": false}
+// body returns what is posted for a chat.
+func (r *request) body(context int) driver.Object {
+	body := r.common(context)
+	body["messages"], body["shift"] = r.messages, false
 	if len(r.tools) > 0 {
 		body["tools"] = r.tools
 	}
-	for name, value := range r.members {
-		body[name] = value
+	return body
+}
+
+// common returns the members that a request for vectors has too. A context of 0 leaves its size to the server.
+func (r *request) common(context int) driver.Object {
+	options := maps.Clone(r.options)
+	if context > 0 {
+		options["num_ctx"] = context
 	}
+	body := driver.Object{"model": r.model, "options": options, "truncate": false}
+	maps.Copy(body, r.members)
 	return body
 }

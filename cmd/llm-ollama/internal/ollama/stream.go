@@ -7,41 +7,41 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 
+	"kumi/lib/driver"
 	"kumi/lib/httpapi"
-	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
 
 // stream gathers one answer, and passes its text on as it comes.
 type stream struct {
-	emit            rpc.Emit
-	text, reasoning strings.Builder
-	calls           []wire.ToolCall
-	usage           wire.Usage
+	driver.Reply
+	calls []wire.ToolCall
+	usage wire.Usage
 	// finish is set by the last line.
 	finish string
 }
 
 type chunk struct {
-	Message      message   `json:"message"`
-	Error        wire.JSON `json:"error"`
-	Done         bool      `json:"done"`
-	DoneReason   string    `json:"done_reason"`
-	InputTokens  int       `json:"prompt_eval_count"`
-	CachedTokens int       `json:"prompt_eval_cached_count"`
-	OutputTokens int       `json:"eval_count"`
+	Message      message[string] `json:"message"`
+	Error        wire.JSON       `json:"error"`
+	Done         bool            `json:"done"`
+	DoneReason   string          `json:"done_reason"`
+	InputTokens  int             `json:"prompt_eval_count"`
+	CachedTokens int             `json:"prompt_eval_cached_count"`
+	OutputTokens int             `json:"eval_count"`
 }
 
-func (s *stream) started() bool { return s.text.Len()+s.reasoning.Len() > 0 }
+func (s *stream) started() bool { return s.Text.Len()+s.Reasoning.Len() > 0 }
 
 func (s *stream) message() wire.Message {
-	return wire.Message{Role: wire.Assistant, Content: s.text.String(), Reasoning: s.reasoning.String(), ToolCalls: s.calls}
+	gathered := s.Message()
+	gathered.ToolCalls = s.calls
+	return gathered
 }
 
 func (s *stream) read(ctx context.Context, body io.ReadCloser) error {
-	lines := bufio.NewScanner(body)
+	lines := bufio.NewScanner(httpapi.Flushing(body, s.Flush))
 	lines.Buffer(nil, wire.MaxEvent)
 	for s.finish == "" && lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
@@ -63,7 +63,7 @@ func (s *stream) read(ctx context.Context, body io.ReadCloser) error {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return wire.Failf(wire.KindOther, "one event of the stream is over %d MB; ask for less", wire.MaxEvent>>20)
+		return httpapi.ErrEventTooLong
 	}
 	if s.finish == "" {
 		return httpapi.Broken(ctx, lines.Err())
@@ -73,18 +73,21 @@ func (s *stream) read(ctx context.Context, body io.ReadCloser) error {
 }
 
 func (s *stream) take(next chunk) error {
-	if err := cmp.Or(s.pass("reasoning", &s.reasoning, next.Message.Thinking), s.pass("text", &s.text, next.Message.Content)); err != nil {
-		return err
-	}
+	s.Reasoning.WriteString(next.Message.Thinking)
+	s.Text.WriteString(next.Message.Content)
 	for _, call := range next.Message.ToolCalls {
 		arguments := "{}"
 		if given := call.Function.Arguments; len(given) > 0 && given.Kind() != 'n' {
 			arguments = string(given)
 		}
-		s.calls = append(s.calls, wire.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: arguments})
+		s.calls, s.Busy = append(s.calls, wire.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: arguments}), true
 	}
 	if !next.Done {
 		return nil
+	}
+	s.usage = wire.Usage{InputTokens: next.InputTokens, OutputTokens: next.OutputTokens, CachedTokens: next.CachedTokens}
+	if err := cmp.Or(s.Flush(), s.Emit("usage", s.usage)); err != nil {
+		return err
 	}
 	switch reason := cmp.Or(next.DoneReason, "stop"); {
 	case reason == "length":
@@ -96,14 +99,5 @@ func (s *stream) take(next chunk) error {
 	default:
 		s.finish = wire.FinishStop
 	}
-	s.usage = wire.Usage{InputTokens: next.InputTokens, OutputTokens: next.OutputTokens, CachedTokens: next.CachedTokens}
-	return s.emit("usage", s.usage)
-}
-
-func (s *stream) pass(kind string, gathered *strings.Builder, text string) error {
-	if text == "" {
-		return nil
-	}
-	gathered.WriteString(text)
-	return s.emit(kind, wire.Text{Text: text})
+	return nil
 }
