@@ -52,6 +52,8 @@ func fakeLlamaServer() {
 		case r.URL.Path == "/v1/chat/completions":
 			w.Header().Set("Content-Type", "text/event-stream")
 			fmt.Fprintf(w, "data: {\"choices\":[{\"delta\":{\"content\":%q},\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n", weights)
+		case r.URL.Path == "/v1/embeddings" && slices.Contains(os.Args, "--embeddings"):
+			fmt.Fprint(w, `{"data":[{"index":0,"embedding":[0.6,0.8]}]}`)
 		default:
 			fmt.Fprint(w, "{}")
 		}
@@ -68,6 +70,7 @@ func fakeOllama() {
 	if strings.Contains(string(must(os.ReadFile("config.json"))), "odd") {
 		log.Fatal("\x1b[Kconverting\nError: unsupported architecture")
 	}
+	write(filepath.Join(os.Getenv("WORK"), "converted.json"), string(must(os.ReadFile("config.json"))))
 	store := os.Getenv("OLLAMA_MODELS")
 	write(filepath.Join(store, "blobs", "sha256-1"), "converted "+string(must(os.ReadFile("model.safetensors"))))
 	write(filepath.Join(store, "manifests", "registry.ollama.ai", "library", os.Args[2], "latest"),

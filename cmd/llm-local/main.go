@@ -18,6 +18,7 @@ func main() {
 				"A MODEL is a name from `llm-local list`, OWNER/REPO[:QUANT] on Hugging Face, or a .gguf file.",
 			`llm-local setup && llm -m local/default "what is a pty?"`,
 			`llm -m local/unsloth/Qwen3-1.7B-GGUF:Q8_0 "what is a pty?"`,
+			`llm --embed -m local/minilm < lines.txt`,
 			`llm -m local/./tuned.gguf "what is a pty?"`,
 		),
 		Action: serve,

@@ -34,6 +34,9 @@ const modelName = "converted"
 
 // ToGGUF converts the folder tensors to the file gguf with the program ollama.
 func ToGGUF(ctx context.Context, ollama, tensors, quant, gguf string) error {
+	if err := liftPooling(tensors); err != nil {
+		return err
+	}
 	// Beside the result, which can then be renamed into place.
 	home := filepath.Join(filepath.Dir(gguf), "converting")
 	_ = os.RemoveAll(home)

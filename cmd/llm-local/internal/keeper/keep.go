@@ -62,7 +62,8 @@ func (s Server) serve(ctx context.Context, listener *daemon.Server, program stri
 	}
 	_ = os.Remove(private)
 	defer os.Remove(private)
-	cmd := exec.Command(program, "--model", s.Weights, "--host", private, "--ctx-size", strconv.Itoa(s.Context), "--jinja", "--no-context-shift")
+	cmd := exec.Command(program, "--model", s.Weights, "--host", private)
+	cmd.Args = append(cmd.Args, s.options()...)
 	cmd.Env = slices.Concat(serverDefaults, os.Environ())
 	cmd.Stdout, cmd.Stderr = log, log
 	server, err := tether.Start(cmd)
@@ -80,6 +81,15 @@ func (s Server) serve(ctx context.Context, listener *daemon.Server, program stri
 		cancel()
 	}()
 	return listener.Serve(ctx, idle, nil, func(ctx context.Context, caller net.Conn) { splice(ctx, caller, private) })
+}
+
+func (s Server) options() []string {
+	if s.Embeds {
+		// A text is read in one batch, and one that is longer is refused.
+		size := strconv.Itoa(embeddingContext)
+		return []string{"--embeddings", "--ctx-size", size, "--batch-size", size, "--ubatch-size", size}
+	}
+	return []string{"--ctx-size", strconv.Itoa(s.Context), "--jinja", "--no-context-shift"}
 }
 
 // splice ends as soon as either side does: a closed connection is how

@@ -32,9 +32,13 @@ const Command = "keep"
 
 const (
 	kind = "local"
+	// embedsMark stands for the context in the name of a server that embeds.
+	embedsMark = "embeds"
 	// defaultContext costs the default model 2.4 GB; its full context would cost 39.
 	defaultContext = 16384
-	defaultIdle    = 5 * time.Minute
+	// embeddingContext is the longest text that is embedded, unless the model's own context is less.
+	embeddingContext = 8192
+	defaultIdle      = 5 * time.Minute
 )
 
 // Server is a llama-server for one file of weights.
@@ -42,19 +46,25 @@ type Server struct {
 	Weights string
 	// Context is in tokens; 0 means the default.
 	Context int
+	// Embeds is set for a server that makes vectors, and no answers.
+	Embeds bool
 	// stamp tells these weights from others that were at the same path.
 	stamp string
 }
 
 func (s Server) daemon() daemon.Daemon {
-	return daemon.Daemon{Kind: kind, Name: strconv.Itoa(cmp.Or(s.Context, defaultContext)) + " " + s.stamp + " " + s.Weights}
+	size := strconv.Itoa(cmp.Or(s.Context, defaultContext))
+	if s.Embeds {
+		size = embedsMark
+	}
+	return daemon.Daemon{Kind: kind, Name: size + " " + s.stamp + " " + s.Weights}
 }
 
 func named(name string) Server {
 	size, rest, _ := strings.Cut(name, " ")
 	stamp, weights, _ := strings.Cut(rest, " ")
 	tokens, _ := strconv.Atoi(size)
-	return Server{weights, tokens, stamp}
+	return Server{weights, tokens, size == embedsMark, stamp}
 }
 
 // stopOutdated stamps s, and stops the servers of weights that have since been replaced.

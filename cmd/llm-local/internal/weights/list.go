@@ -14,6 +14,8 @@ type Entry struct {
 	// Path and Size are set if it is downloaded.
 	Path string `json:"path,omitzero"`
 	Size int64  `json:"size,omitzero"`
+	// Embeds is set for a model that makes vectors, and no answers.
+	Embeds bool `json:"embeds,omitzero"`
 }
 
 // List returns the short names, then whatever else is in the cache.
@@ -28,7 +30,9 @@ func List() ([]Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, Describe(short.name, cached(filepath.Join(root, from.repo), from.quant)))
+		entry := Describe(short.name, cached(filepath.Join(root, from.repo), from.quant))
+		entry.Embeds = short.embeds
+		entries = append(entries, entry)
 	}
 	for _, owner := range namesIn(root) {
 		for _, repo := range namesIn(filepath.Join(root, owner)) {
@@ -50,6 +54,7 @@ func Describe(name, path string) Entry {
 	if path == "" {
 		return entry
 	}
+	entry.Embeds = Embeds(path)
 	wanted, _ := stem(path)
 	for _, sibling := range namesIn(filepath.Dir(path)) {
 		sibling = filepath.Join(filepath.Dir(path), sibling)

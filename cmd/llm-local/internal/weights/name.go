@@ -12,14 +12,18 @@ import (
 const ggufSuffix = ".gguf"
 
 // shortNames are listed in this order.
-var shortNames = []struct{ name, source string }{
+var shortNames = []struct {
+	name, source string
+	embeds       bool
+}{
 	// It calls tools, does not think aloud first, and leaves room on a laptop of 8 GB.
-	{"default", "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M"},
-	{"qwen3-1.7b", "unsloth/Qwen3-1.7B-GGUF:Q4_K_M"},
-	{"qwen3-0.6b", "unsloth/Qwen3-0.6B-GGUF:Q4_K_M"},
-	{"smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q8_0"},
-	{"smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct:F16"},
-	{"smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct:F16"},
+	{"default", "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M", false},
+	{"qwen3-1.7b", "unsloth/Qwen3-1.7B-GGUF:Q4_K_M", false},
+	{"qwen3-0.6b", "unsloth/Qwen3-0.6B-GGUF:Q4_K_M", false},
+	{"smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct:Q8_0", false},
+	{"smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct:F16", false},
+	{"smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct:F16", false},
+	{"minilm", "sentence-transformers/all-MiniLM-L6-v2:F16", true},
 }
 
 // source is a repository on the hub, and optionally one of its quantisations.

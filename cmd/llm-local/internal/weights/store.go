@@ -68,7 +68,7 @@ func (s Store) Get(ctx context.Context, model string) (string, error) {
 	if chosen == "" {
 		return "", noSuchQuant(from, paths)
 	}
-	return filepath.Join(dir, path.Base(chosen)), s.download(ctx, shards(listing, chosen), dir)
+	return filepath.Join(dir, path.Base(chosen)), s.download(ctx, shards(listing, chosen), dir, path.Base)
 }
 
 func cached(dir, quant string) string {
@@ -140,8 +140,8 @@ func shards(listing []hub.File, first string) []hub.File {
 	return parts
 }
 
-// download needs files whose base names are plain.
-func (s Store) download(ctx context.Context, wanted []hub.File, dir string) error {
+// download keeps each file in dir, under the name that rename gives its path. That name must be safe.
+func (s Store) download(ctx context.Context, wanted []hub.File, dir string, rename func(string) string) error {
 	var total int64
 	for _, file := range wanted {
 		total += file.Size
@@ -149,7 +149,7 @@ func (s Store) download(ctx context.Context, wanted []hub.File, dir string) erro
 	progress := meter.Start(wanted[0].Repo, total, s.Alive)
 	defer progress.Close()
 	for _, file := range wanted {
-		if err := s.Hub.Download(ctx, file, filepath.Join(dir, path.Base(file.Path)), progress); err != nil {
+		if err := s.Hub.Download(ctx, file, filepath.Join(dir, rename(file.Path)), progress); err != nil {
 			return err
 		}
 	}
