@@ -42,12 +42,14 @@ type lexer struct {
 	chroma.Lexer
 	prepared, resumes bool
 	onResume          func(*chroma.LexerState)
+	stepsLeft         int
 }
 
 const (
 	resumeState = "kumi-resume"
 	// maxStates bounds what is copied for each line.
-	maxStates = 64
+	maxStates    = 64
+	stepsPerByte = 8
 )
 
 // prepare leaves a lexer that is built from others to start afresh each time.
@@ -62,8 +64,27 @@ func (l *lexer) prepare() {
 		return nil
 	})
 	l.Lexer, l.resumes = chroma.MustNewLexer(plain.Config(), func() chroma.Rules {
-		return plain.MustRules().Merge(chroma.Rules{resumeState: {{Mutator: resume}}})
+		rules := plain.MustRules().Merge(chroma.Rules{resumeState: {{Mutator: resume}}})
+		for _, state := range rules {
+			for i := range state {
+				state[i].Type = l.counted(state[i].Type)
+			}
+		}
+		return rules
 	}).SetRegistry(lexers.GlobalLexerRegistry), true
+}
+
+// counted stops a lexer that goes round for ever on rules that match nothing, as some do on wrong code.
+func (l *lexer) counted(emitter chroma.Emitter) chroma.Emitter {
+	return chroma.EmitterFunc(func(groups []string, state *chroma.LexerState) chroma.Iterator {
+		if l.stepsLeft--; l.stepsLeft < 0 {
+			panic("the lexer makes no progress")
+		}
+		if emitter == nil {
+			return chroma.Literator()
+		}
+		return emitter.Emit(groups, state)
+	})
 }
 
 // tokens always adds up to code: if the lexer fails or changes it, that is one plain token.
@@ -86,6 +107,7 @@ func (l *lexer) tokens(code string, states []string) (tokens []chroma.Token, aft
 			state.Stack = []string{"root"}
 		}
 	}
+	l.stepsLeft = maxStates + stepsPerByte*len(code)
 	tokens, _ = chroma.Tokenise(l.Lexer, options, code)
 	return tokens, running.Stack
 }
