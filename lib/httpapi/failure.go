@@ -44,10 +44,10 @@ var (
 	noModelSigns  = []string{"model identifier is invalid", "on-demand throughput"}
 )
 
-// statusOf returns the status that Anthropic or Bedrock gives an error of this type when it is not in mid-stream.
+// statusOf returns the status that an error of this type or code has when it is not in mid-stream.
 func statusOf(errorType string) int {
 	switch strings.ToLower(errorType) {
-	case "rate_limit_error", "throttlingexception":
+	case "rate_limit_error", "rate_limit_exceeded", "throttlingexception":
 		return http.StatusTooManyRequests
 	case "api_error", "timeout_error", "internalserverexception", "serviceunavailableexception", "modelstreamerrorexception", "modeltimeoutexception":
 		return http.StatusInternalServerError
@@ -95,7 +95,7 @@ func sorted(status int, body string) *wire.Failure {
 	if status == 0 {
 		text = "error in mid-stream: " + reason(body)
 		status = int(cmp.Or(gjson.Get(body, "error.code").Num, gjson.Get(body, "status_code").Num))
-		status = cmp.Or(status, statusOf(gjson.Get(body, "error.type").Str))
+		status = cmp.Or(status, statusOf(gjson.Get(body, "error.type").Str), statusOf(gjson.Get(body, "error.code").Str), statusOf(gjson.Get(body, "code").Str))
 	}
 	lower := strings.ToLower(body)
 	says := func(signs ...string) bool {

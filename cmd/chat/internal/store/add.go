@@ -151,6 +151,9 @@ func (c *Conversation) draft(message wire.Message, cut bool) []draft {
 	if message.Reasoning != "" {
 		add(kindReasoning, message.Reasoning+"\n", "") // exact, since providers check it
 	}
+	if message.Opaque != nil && message.Content != "" {
+		message.Content += "\n" // as is signed text
+	}
 	if cut {
 		add(kindCut, message.Content, "")
 	} else if message.Content != "" || len(message.ToolCalls) == 0 {

@@ -134,6 +134,7 @@ func (do doer) Do(request *http.Request) (*http.Response, error) { return do(req
 
 // post builds the HTTP request, and hands it to send.
 func (c *Client) post(ctx context.Context, request backend.Request, learnt quirks, send doer) (err error) {
+	request.Messages = withFittingIDs(c.provider.Name, request.Messages)
 	var pieces [][]byte
 	settings := goopenai.DefaultConfig("")
 	settings.BaseURL = c.api.Base
