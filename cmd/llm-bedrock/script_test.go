@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/pem"
+	"io"
+	"log"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -43,7 +45,9 @@ func frames(ts *testscript.TestScript, _ bool, files []string) {
 func serveTLS(ts *testscript.TestScript, _ bool, _ []string) {
 	provider, err := url.Parse(ts.Getenv("MOCK"))
 	ts.Check(err)
-	server := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(provider))
+	server := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(provider))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0) // a refused handshake is part of the test
+	server.StartTLS()
 	ts.Defer(server.Close)
 	ts.Setenv("TLS", server.URL)
 	ts.Check(os.WriteFile(ts.MkAbs("ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))

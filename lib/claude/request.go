@@ -9,6 +9,7 @@ import (
 	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
+	"kumi/prompts"
 )
 
 // The types of thinking.
@@ -63,6 +64,7 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 	}
 	delete(r.Params, "max_tokens")
 	delete(r.Params, "cache_control")
+	delete(r.Params, "n") // llm lets only 1 through, and neither API knows it
 	if stop, set := r.Params["stop"]; set {
 		r.Params["stop"] = driver.Listed(stop)
 	}
@@ -124,7 +126,7 @@ func (r *Request) Thinking() (thinking map[string]any, effort string) {
 func (r *Request) arrange() (err error) {
 	r.System, r.Turns, err = arrange(r.Request, !r.afresh)
 	if len(r.Schema) > 0 && (r.Format == nil || r.Describe) {
-		r.System = append(r.System, wire.String("Answer with one JSON value that fits this JSON Schema, with no code fence and no other text:\n"+string(r.Schema)))
+		r.System = append(r.System, wire.String(prompts.Schema+string(r.Schema)))
 	}
 	if r.noSystem && err == nil {
 		for _, text := range slices.Backward(r.System) {
