@@ -60,6 +60,8 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 	if cache, set := r.Params["cache_control"]; set {
 		if r.Cache, r.cacheGiven = cache, true; cache.Kind() == 'n' {
 			r.Cache = nil
+		} else if cache.Kind() != '{' {
+			return nil, exit.Errorf(exit.Usage, `cache_control is %.40s; give null to turn caching off, or an object such as {"type":"ephemeral","ttl":"1h"}`, cache)
 		}
 	}
 	delete(r.Params, "max_tokens")

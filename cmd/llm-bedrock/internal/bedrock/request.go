@@ -112,11 +112,11 @@ func (r *request) body() (claude.Object, error) {
 	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
 		switch own := map[string]string{"temperature": "temperature", "top_p": "topP", "stop": "stopSequences"}[name]; {
 		case own != "":
-			inference.Set(own, r.Params[name])
+			body.Within("inferenceConfig").Set(own, r.Params[name])
 		case slices.Contains(topLevel, name):
 			body.Set(name, r.Params[name])
 		default:
-			fields.Set(name, r.Params[name])
+			body.Within(modelFields).Set(name, r.Params[name])
 		}
 	}
 	maps.DeleteFunc(body, func(_ string, value any) bool {
