@@ -47,36 +47,3 @@ func (m members) encode() wire.JSON {
 	}
 	return append(encoded, '}')
 }
-
-// Object is a request's body, or a part of it that options may reach into.
-type Object map[string]any
-
-// Within returns the object under name, which it adds if need be.
-func (o Object) Within(name string) Object {
-	inner, isObject := o[name].(Object)
-	if !isObject {
-		inner = Object{}
-		if given, isJSON := o[name].(wire.JSON); isJSON {
-			for _, one := range membersOf(given) {
-				inner[one.name] = one.value
-			}
-		}
-		o[name] = inner
-	}
-	return inner
-}
-
-// Set applies an option: null removes a member, and an object adds to an Object.
-func (o Object) Set(name string, value wire.JSON) {
-	inner, isObject := o[name].(Object)
-	switch {
-	case value.Kind() == 'n':
-		delete(o, name)
-	case value.Kind() == '{' && isObject:
-		for _, one := range membersOf(value) {
-			inner.Set(one.name, one.value)
-		}
-	default:
-		o[name] = value
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kumi/lib/claude"
+	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
 )
@@ -44,7 +45,7 @@ type tool struct {
 }
 
 // encode returns the body for r, once fit has suited it to its path.
-func encode(r *claude.Request, fit func(claude.Object)) ([]byte, error) {
+func encode(r *claude.Request, fit func(driver.Object)) ([]byte, error) {
 	messages := make([]message, len(r.Turns))
 	for i, turn := range r.Turns {
 		messages[i] = message{turn.Role, make([]block, len(turn.Blocks))}
@@ -55,7 +56,7 @@ func encode(r *claude.Request, fit func(claude.Object)) ([]byte, error) {
 			}
 		}
 	}
-	body := claude.Object{"model": r.Model, "messages": messages}
+	body := driver.Object{"model": r.Model, "messages": messages}
 	if r.MaxTokens > 0 {
 		body["max_tokens"] = r.MaxTokens
 	}
@@ -82,16 +83,16 @@ func encode(r *claude.Request, fit func(claude.Object)) ([]byte, error) {
 		body["thinking"] = thinking
 	}
 	if effort != "" {
-		body.Within("output_config")["effort"] = effort
+		claude.Within(body, "output_config")["effort"] = effort
 	}
 	if r.Format != nil {
-		body.Within("output_config")["format"] = claude.Object{"type": "json_schema", "schema": r.Format}
+		claude.Within(body, "output_config")["format"] = driver.Object{"type": "json_schema", "schema": r.Format}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
 		if name == "stop" {
 			body.Set("stop_sequences", r.Params[name])
 		} else {
-			body.Set(name, r.Params[name])
+			claude.Merge(body, name, r.Params[name])
 		}
 	}
 	fit(body)

@@ -48,7 +48,7 @@ func (d *Driver) Generate(ctx context.Context, given driver.Request, emit rpc.Em
 		return wire.Answer{}, err
 	}
 	return d.sender.Generate(r, emit, func(reply *claude.Reply) error {
-		body, err := encode(r, func(body claude.Object) { body["stream"] = true })
+		body, err := encode(r, func(body driver.Object) { body["stream"] = true })
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (d *Driver) Count(ctx context.Context, given driver.Request, _ rpc.Emit) (c
 		return count, err
 	}
 	err = d.sender.Send(r, func() error {
-		body, err := encode(r, func(body claude.Object) {
+		body, err := encode(r, func(body driver.Object) {
 			maps.DeleteFunc(body, func(name string, _ any) bool { return !slices.Contains(counted, name) })
 		})
 		if err != nil {

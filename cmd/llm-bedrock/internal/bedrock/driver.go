@@ -93,7 +93,7 @@ func (d *Driver) Count(ctx context.Context, given driver.Request, _ rpc.Emit) (c
 		if err != nil {
 			return err
 		}
-		encoded, err := wire.Encode(claude.Object{"input": claude.Object{"converse": prompt}})
+		encoded, err := wire.Encode(driver.Object{"input": driver.Object{"converse": prompt}})
 		if err != nil {
 			return err
 		}

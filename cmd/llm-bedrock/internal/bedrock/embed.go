@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"kumi/lib/claude"
 	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/httpapi"
@@ -50,7 +49,7 @@ func (e embedding) titan(texts []string) ([]gjson.Result, int, error) {
 	var group sync.WaitGroup
 	for i, text := range texts {
 		group.Go(func() {
-			answer, tokens, err := e.invoke(claude.Object{"inputText": text}, "dimensions")
+			answer, tokens, err := e.invoke(driver.Object{"inputText": text}, "dimensions")
 			vectors[i], errs[i] = answer.Get("embedding"), err
 			total.Add(cmp.Or(int64(tokens), answer.Get("inputTextTokenCount").Int()))
 		})
@@ -61,7 +60,7 @@ func (e embedding) titan(texts []string) ([]gjson.Result, int, error) {
 
 func (e embedding) cohere(texts []string) ([]gjson.Result, int, error) {
 	// Unless told not to, it drops the end of a long text.
-	answer, tokens, err := e.invoke(claude.Object{"texts": texts, "input_type": "search_document", "truncate": "NONE"}, "output_dimension")
+	answer, tokens, err := e.invoke(driver.Object{"texts": texts, "input_type": "search_document", "truncate": "NONE"}, "output_dimension")
 	vectors := answer.Get("embeddings")
 	if vectors.IsObject() {
 		vectors = vectors.Get("float")
@@ -70,7 +69,7 @@ func (e embedding) cohere(texts []string) ([]gjson.Result, int, error) {
 }
 
 // invoke sends body with the options, among which dimensions takes the maker's name for it.
-func (e embedding) invoke(body claude.Object, dimensions string) (answer gjson.Result, tokens int, _ error) {
+func (e embedding) invoke(body driver.Object, dimensions string) (answer gjson.Result, tokens int, _ error) {
 	for name, value := range e.Params {
 		if name == "dimensions" {
 			name = dimensions

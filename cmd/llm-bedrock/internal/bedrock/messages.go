@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/lib/claude"
+	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
 )
@@ -22,7 +23,7 @@ type message struct {
 // block has one member.
 type block struct {
 	Text       wire.JSON     `json:"text,omitzero"`
-	Reasoning  claude.Object `json:"reasoningContent,omitzero"`
+	Reasoning  driver.Object `json:"reasoningContent,omitzero"`
 	ToolUse    *toolUse      `json:"toolUse,omitzero"`
 	ToolResult *toolResult   `json:"toolResult,omitzero"`
 	Image      *file         `json:"image,omitzero"`
@@ -107,13 +108,13 @@ func (r *request) cached(blocks []block) []block {
 func blockOf(given claude.Block, names map[string]bool) (block, error) {
 	switch given.Kind {
 	case claude.Thinking:
-		thinking := claude.Object{"text": given.Text}
+		thinking := driver.Object{"text": given.Text}
 		if given.Signature != "" {
 			thinking["signature"] = given.Signature
 		}
-		return block{Reasoning: claude.Object{"reasoningText": thinking}}, nil
+		return block{Reasoning: driver.Object{"reasoningText": thinking}}, nil
 	case claude.Redacted:
-		return block{Reasoning: claude.Object{"redactedContent": rejoined(given.Signature)}}, nil
+		return block{Reasoning: driver.Object{"redactedContent": rejoined(given.Signature)}}, nil
 	case claude.Call:
 		return block{ToolUse: &toolUse{given.Call.ID, given.Call.Name, given.Call.Object()}}, nil
 	case claude.Result:

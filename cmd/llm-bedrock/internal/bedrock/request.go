@@ -16,7 +16,7 @@ type request struct {
 	// foundation is the id of the model itself, which Model may hide behind a profile.
 	foundation string
 	// reasoning holds the fields that ask a model other than Claude to reason.
-	reasoning claude.Object
+	reasoning driver.Object
 }
 
 func newRequest(given driver.Request, foundation string) (_ *request, err error) {
@@ -42,26 +42,26 @@ func newRequest(given driver.Request, foundation string) (_ *request, err error)
 
 func (r *request) is(family string) bool { return strings.HasPrefix(r.foundation, family) }
 
-func (r *request) reasoningFields(level string) (claude.Object, error) {
+func (r *request) reasoningFields(level string) (driver.Object, error) {
 	switch off := level == wire.ReasoningOff; {
 	case level == "":
 		return nil, nil
 	case r.is("openai.") && off:
-		return claude.Object{"reasoning_effort": "low"}, nil // the least that it takes
+		return driver.Object{"reasoning_effort": "low"}, nil // the least that it takes
 	case r.is("openai."):
-		return claude.Object{"reasoning_effort": level}, nil
+		return driver.Object{"reasoning_effort": level}, nil
 	case off:
 		return nil, nil
 	case r.is("amazon.nova-2"):
-		return claude.Object{"reasoningConfig": claude.Object{"type": "enabled", "maxReasoningEffort": level}}, nil
+		return driver.Object{"reasoningConfig": driver.Object{"type": "enabled", "maxReasoningEffort": level}}, nil
 	}
 	return nil, exit.Errorf(exit.Usage, "Bedrock has no common way to ask %s to reason; leave out --reasoning, and give the model's own option with -o", r.foundation)
 }
 
 // prompt returns the members that the token counter takes too.
-func (r *request) prompt() (claude.Object, error) {
+func (r *request) prompt() (driver.Object, error) {
 	messages, err := r.messages()
-	body := claude.Object{"messages": messages}
+	body := driver.Object{"messages": messages}
 	var system []block
 	for _, text := range r.System {
 		system = append(system, block{Text: text})
@@ -69,16 +69,16 @@ func (r *request) prompt() (claude.Object, error) {
 	if len(system) > 0 {
 		body["system"] = r.cached(system)
 	}
-	var tools []claude.Object
+	var tools []driver.Object
 	for _, tool := range r.Tools {
-		spec := claude.Object{"name": tool.Name, "inputSchema": claude.Object{"json": claude.InputSchema(tool)}}
+		spec := driver.Object{"name": tool.Name, "inputSchema": driver.Object{"json": claude.InputSchema(tool)}}
 		if tool.Description != "" {
 			spec["description"] = tool.Description
 		}
-		tools = append(tools, claude.Object{"toolSpec": spec})
+		tools = append(tools, driver.Object{"toolSpec": spec})
 	}
 	if len(tools) > 0 {
-		body.Within("toolConfig")["tools"] = tools
+		claude.Within(body, "toolConfig")["tools"] = tools
 	}
 	return body, err
 }
@@ -91,9 +91,9 @@ var topLevel = []string{
 	"performanceConfig", "promptVariables", "requestMetadata", "serviceTier", "system", "toolConfig",
 }
 
-func (r *request) body() (claude.Object, error) {
+func (r *request) body() (driver.Object, error) {
 	body, err := r.prompt()
-	inference, output, fields := body.Within("inferenceConfig"), body.Within("outputConfig"), body.Within(modelFields)
+	inference, output, fields := claude.Within(body, "inferenceConfig"), claude.Within(body, "outputConfig"), claude.Within(body, modelFields)
 	if r.MaxTokens > 0 {
 		inference["maxTokens"] = r.MaxTokens
 	}
@@ -106,21 +106,21 @@ func (r *request) body() (claude.Object, error) {
 		output["effort"] = effort
 	}
 	if r.Format != nil {
-		schema := claude.Object{"name": "answer", "schema": string(r.Format)}
-		output["textFormat"] = claude.Object{"type": "json_schema", "structure": claude.Object{"jsonSchema": schema}}
+		schema := driver.Object{"name": "answer", "schema": string(r.Format)}
+		output["textFormat"] = driver.Object{"type": "json_schema", "structure": driver.Object{"jsonSchema": schema}}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Params)) {
 		switch own := map[string]string{"temperature": "temperature", "top_p": "topP", "stop": "stopSequences"}[name]; {
 		case own != "":
-			body.Within("inferenceConfig").Set(own, r.Params[name])
+			claude.Within(body, "inferenceConfig").Set(own, r.Params[name])
 		case slices.Contains(topLevel, name):
-			body.Set(name, r.Params[name])
+			claude.Merge(body, name, r.Params[name])
 		default:
-			body.Within(modelFields).Set(name, r.Params[name])
+			claude.Merge(claude.Within(body, modelFields), name, r.Params[name])
 		}
 	}
 	maps.DeleteFunc(body, func(_ string, value any) bool {
-		inner, isObject := value.(claude.Object)
+		inner, isObject := value.(driver.Object)
 		return isObject && len(inner) == 0
 	})
 	return body, err
