@@ -26,7 +26,7 @@ func compose(r driver.Request, thinking object, signed bool) (object, error) {
 	}
 	body := object{"contents": h.contents}
 	if len(h.system) > 0 {
-		body["systemInstruction"] = content{Parts: h.system}
+		body["systemInstruction"] = content{wire.User, h.system}
 	}
 	if len(r.Tools) > 0 {
 		var declarations []declaration

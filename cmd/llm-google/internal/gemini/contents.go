@@ -12,7 +12,7 @@ import (
 const modelRole = "model"
 
 type content struct {
-	Role  string `json:"role,omitzero"`
+	Role  string `json:"role"`
 	Parts []part `json:"parts"`
 }
 

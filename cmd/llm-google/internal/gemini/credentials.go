@@ -55,14 +55,14 @@ func findIdentity() (*identity, error) {
 	client.Timeout = tokenPatience
 	// The library keeps this context for every later token.
 	found, err := google.FindDefaultCredentials(context.WithValue(context.Background(), oauth2.HTTPClient, client), cloudScope)
-	if err != nil {
-		if strings.Contains(err.Error(), "could not find default credentials") {
-			return nil, wire.Failf(wire.KindConfig, "no Google Cloud credentials were found; %s", signIn)
-		}
+	switch {
+	// A metadata server that knows no project is none of Google's.
+	case err == nil && found.JSON == nil && found.ProjectID == "", err != nil && strings.Contains(err.Error(), "could not find default credentials"):
+		return nil, wire.Failf(wire.KindConfig, "no Google Cloud credentials were found; %s", signIn)
+	case err != nil:
 		return nil, wire.Failf(wire.KindConfig, "the Google Cloud credentials are not readable (%v); %s", err, signIn)
-	}
 	// The library takes an OAuth client's file too, and then panics for want of a browser.
-	if found.JSON != nil && !gjson.GetBytes(found.JSON, "type").Exists() {
+	case found.JSON != nil && !gjson.GetBytes(found.JSON, "type").Exists():
 		return nil, wire.Failf(wire.KindConfig, "the Google Cloud credentials name an OAuth client and no account; %s", signIn)
 	}
 	quota := cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), gjson.GetBytes(found.JSON, "quota_project_id").Str)

@@ -95,7 +95,7 @@ func (d *Driver) send(ctx context.Context, path string, body object) (*http.Resp
 	}
 	response, err := d.api.Do(ctx, path, encoded)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-		return nil, rejected(response)
+		return nil, d.rejected(response)
 	}
 	return response, err
 }
