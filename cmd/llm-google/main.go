@@ -2,12 +2,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/llm-google/internal/gemini"
-	"kumi/lib/rpc"
+	"kumi/lib/driver"
 	"kumi/lib/tool"
 )
 
@@ -21,20 +19,6 @@ func main() {
 			`llm -m google/gemini-flash-latest "what is a pty?"`,
 			`GOOGLE_CLOUD_PROJECT=acme llm -m vertex/gemini-2.5-pro -o top_k=20 "summarise this" < report.txt`,
 		),
-		Action: serve,
-	})
-}
-
-func serve(ctx context.Context, _ *cli.Command) error {
-	driver := gemini.New()
-	return tool.Serve(ctx, rpc.Server{
-		Handlers: map[string]rpc.Handler{
-			"init":     rpc.Handle(driver.Init),
-			"generate": rpc.Handle(driver.Generate),
-			"count":    rpc.Handle(driver.Count),
-			"embed":    rpc.Handle(driver.Embed),
-			"models":   rpc.Handle(driver.Models),
-		},
-		InOrder: []string{"init"},
+		Action: driver.Serve(gemini.New()),
 	})
 }

@@ -2,12 +2,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/llm-ollama/internal/ollama"
-	"kumi/lib/rpc"
+	"kumi/lib/driver"
 	"kumi/lib/tool"
 )
 
@@ -21,19 +19,6 @@ func main() {
 			`llm -m ollama/qwen3 "what is a pty?"`,
 			`llm -m ollama/qwen3 --reasoning off -o num_ctx=32768 "summarise this" < report.txt`,
 		),
-		Action: serve,
-	})
-}
-
-func serve(ctx context.Context, _ *cli.Command) error {
-	var driver ollama.Driver
-	return tool.Serve(ctx, rpc.Server{
-		Handlers: map[string]rpc.Handler{
-			"init":     rpc.Handle(driver.Init),
-			"generate": rpc.Handle(driver.Generate),
-			"embed":    rpc.Handle(driver.Embed),
-			"models":   rpc.Handle(driver.Models),
-		},
-		InOrder: []string{"init"},
+		Action: driver.Serve(&ollama.Driver{}),
 	})
 }

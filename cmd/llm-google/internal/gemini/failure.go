@@ -12,12 +12,12 @@ import (
 
 func (d *Driver) rejected(response *http.Response) error {
 	failure := httpapi.Rejected(response)
-	// llm hides the key, but knows nothing of a token that was fetched here.
-	if token, found := strings.CutPrefix(response.Request.Header.Get("Authorization"), "Bearer "); found && token != "" {
-		failure.Text = strings.ReplaceAll(failure.Text, token, "[token]")
-	}
-	if failure.Kind == wire.KindAuth && d.vertex != nil && d.vertex.credentials != nil {
-		failure.Text += "; check what the default credentials may use, and that Vertex is enabled in the project"
+	if d.vertex != nil && d.vertex.credentials != nil {
+		// llm hides a key and advises on it, but knows nothing of a token that was fetched here.
+		_, token, _ := strings.Cut(response.Request.Header.Get("Authorization"), " ")
+		if failure.Text = strings.ReplaceAll(failure.Text, token, "[token]"); failure.Kind == wire.KindAuth {
+			failure.Text += "; check what the default credentials may use, and that Vertex is enabled in the project"
+		}
 	}
 	if objects(failure, "but model only supports up to", "payload size exceeds") {
 		return wire.Failf(wire.KindOverflow, "%s; send less, or choose a model with a larger context", wire.Cause(failure.Text))
