@@ -29,6 +29,9 @@ const (
 // credentials are Google Cloud's application default credentials. They are
 // looked for until they are found, so signing in mends a running program.
 type credentials struct {
+	// project is the one that is set, if any.
+	project string
+
 	mu    sync.Mutex
 	found *identity
 }
@@ -44,20 +47,20 @@ func (c *credentials) get(ctx context.Context) (*identity, error) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.found == nil {
-			c.found, err = findIdentity()
+			c.found, err = findIdentity(c.project)
 		}
 		return c.found, err
 	})
 }
 
-func findIdentity() (*identity, error) {
+func findIdentity(project string) (*identity, error) {
 	client := httpapi.NewClient("", "")
 	client.Timeout = tokenPatience
 	// The library keeps this context for every later token.
 	found, err := google.FindDefaultCredentials(context.WithValue(context.Background(), oauth2.HTTPClient, client), cloudScope)
 	switch {
-	// A metadata server that knows no project is none of Google's.
-	case err == nil && found.JSON == nil && found.ProjectID == "", err != nil && strings.Contains(err.Error(), "could not find default credentials"):
+	// The library trusts GCE_METADATA_HOST, even if nothing there names a project.
+	case err == nil && found.JSON == nil && project+found.ProjectID == "", err != nil && strings.Contains(err.Error(), "could not find default credentials"):
 		return nil, wire.Failf(wire.KindConfig, "no Google Cloud credentials were found; %s", signIn)
 	case err != nil:
 		return nil, wire.Failf(wire.KindConfig, "the Google Cloud credentials are not readable (%v); %s", err, signIn)

@@ -39,7 +39,7 @@ func openVertex(settings wire.Init) (*httpapi.API, *vertex, error) {
 		if settings.Offline {
 			return nil, nil, wire.Failf(wire.KindConfig, "Google's credentials need the network, and offline is set; give the provider a key, or unset offline and KUMI_OFFLINE")
 		}
-		v.credentials = &credentials{}
+		v.credentials = &credentials{project: v.project}
 		api.Sign = func(request *http.Request, _ []byte) error { return v.credentials.sign(request) }
 	}
 	return api, v, nil
