@@ -1,7 +1,9 @@
 package gemini
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"kumi/lib/driver"
@@ -17,6 +19,8 @@ const unsigned = "skip_thought_signature_validator"
 type layout struct {
 	Model string `json:"model"`
 	Parts []mark `json:"gemini_parts"`
+	// Blank is the text if it is only white space, which a conversation does not keep.
+	Blank string `json:"blank,omitzero"`
 }
 
 // mark is one part: a call of the tool Call, a thought, or else so many Bytes of the text.
@@ -45,9 +49,12 @@ func (l *layout) add(m mark) {
 }
 
 // opaque returns nil if the message alone says all.
-func (l *layout) opaque() *wire.Opaque {
+func (l *layout) opaque(text string) *wire.Opaque {
 	if !slices.ContainsFunc(l.Parts, func(m mark) bool { return m.Signature != "" || m.ID != "" }) {
 		return nil
+	}
+	if strings.TrimSpace(text) == "" {
+		l.Blank = text
 	}
 	data, _ := wire.Encode(l) // strings and numbers always encode
 	return &wire.Opaque{Data: data}
@@ -61,6 +68,7 @@ func restore(message driver.Message, model string) []part {
 		len(message.Content) > 0 && wire.Decode(message.Content, &text) != nil {
 		return nil
 	}
+	text = cmp.Or(text, l.Blank)
 	var parts []part
 	calls := message.ToolCalls
 	for _, m := range l.Parts {

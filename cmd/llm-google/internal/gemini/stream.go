@@ -217,6 +217,6 @@ func (s *stream) end(err error) (wire.Answer, error) {
 	if err != nil {
 		return wire.Answer{}, wire.WithPartial(err, &answer.Message)
 	}
-	answer.Message.ToolCalls, answer.Message.Opaque = s.calls, s.layout.opaque()
+	answer.Message.ToolCalls, answer.Message.Opaque = s.calls, s.layout.opaque(answer.Message.Content)
 	return answer, nil
 }
