@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -39,6 +40,18 @@ func chosen(cmd *cli.Command, name string) (string, error) {
 	return "", errNoConversation
 }
 
+// chosenToRead is chosen for a command that only reads. It falls back on llm's
+// last exchange, which a command that writes must not take for chat's own.
+func chosenToRead(cmd *cli.Command) (string, error) {
+	dir, err := chosen(cmd, cmd.Args().First())
+	if errors.Is(err, errNoConversation) {
+		if dir := current.LLM.Get(); dir != "" {
+			return dir, nil
+		}
+	}
+	return dir, err
+}
+
 // within runs work on the open conversation in dir.
 func within(dir string, work func(*store.Conversation) error) error {
 	conversation, err := store.Open(dir)
@@ -49,8 +62,26 @@ func within(dir string, work func(*store.Conversation) error) error {
 	return cmp.Or(err, conversation.Close())
 }
 
-func withChosen(cmd *cli.Command, name string, work func(*store.Conversation) error) error {
-	dir, err := chosen(cmd, name)
+// locked returns work that first waits for the conversation's lock.
+func locked(ctx context.Context, work func(*store.Conversation) error) func(*store.Conversation) error {
+	return func(conversation *store.Conversation) error {
+		if err := conversation.Lock(ctx, true); err != nil {
+			return err
+		}
+		return work(conversation)
+	}
+}
+
+func withChosen(cmd *cli.Command, work func(*store.Conversation) error) error {
+	dir, err := chosen(cmd, "")
+	if err != nil {
+		return err
+	}
+	return within(dir, work)
+}
+
+func withRead(cmd *cli.Command, work func(*store.Conversation) error) error {
+	dir, err := chosenToRead(cmd)
 	if err != nil {
 		return err
 	}
@@ -66,8 +97,16 @@ func start(name string) (string, error) {
 }
 
 func newConversation(ctx context.Context, cmd *cli.Command) error {
-	dir, err := start(cmp.Or(cmd.Args().First(), cmd.String("conversation")))
+	dir, err := store.Create(cmp.Or(cmd.Args().First(), cmd.String("conversation")))
 	if err != nil {
+		return err
+	}
+	return enter(ctx, cmd, dir)
+}
+
+// enter makes a new conversation the current one, and prints its directory.
+func enter(ctx context.Context, cmd *cli.Command, dir string) error {
+	if err := current.Chat.Set(dir); err != nil {
 		return err
 	}
 	if term.Is(os.Stdout) { // else it is likely on its way into KUMI_CHAT
@@ -92,7 +131,7 @@ func warnIfOverridden(dir string) {
 }
 
 func path(ctx context.Context, cmd *cli.Command) error {
-	dir, err := chosen(cmd, cmd.Args().First())
+	dir, err := chosenToRead(cmd)
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
+	"kumi/cmd/chat/internal/export"
 	"kumi/cmd/chat/internal/store"
+	"kumi/lib/answer"
+	"kumi/lib/draw"
 	"kumi/lib/tool"
 )
 
@@ -21,49 +26,91 @@ func list(ctx context.Context, cmd *cli.Command) error {
 	tool.SetData(ctx, "conversations", listings)
 	var lines strings.Builder
 	for _, l := range listings {
-		lines.WriteString(l.Name + "\t" + l.Updated.Format("2006-01-02 15:04") + "\t" + strconv.Itoa(l.Messages) + "\t" + l.Title + "\n")
+		lines.WriteString(row(l) + "\n")
 	}
 	_, err = io.WriteString(cmd.Writer, lines.String())
 	return err
 }
 
+func search(ctx context.Context, cmd *cli.Command) error {
+	terms := cmd.Args().Slice()
+	if slices.ContainsFunc(terms, func(term string) bool { return strings.TrimSpace(term) == "" }) {
+		return tool.Usagef(cmd, "a TERM is empty")
+	}
+	hits, err := store.Search(terms)
+	if err != nil {
+		return err
+	}
+	tool.SetData(ctx, "conversations", hits)
+	if len(hits) == 0 {
+		return fmt.Errorf("no conversation holds %.80q; try fewer or shorter terms", strings.Join(terms, " "))
+	}
+	var lines strings.Builder
+	for _, hit := range hits {
+		lines.WriteString(row(hit.Listing) + "\t" + hit.Excerpt + "\n")
+	}
+	_, err = io.WriteString(cmd.Writer, lines.String())
+	return err
+}
+
+func row(l store.Listing) string {
+	return l.Name + "\t" + l.Updated.Format("2006-01-02 15:04") + "\t" + strconv.Itoa(l.Messages) + "\t" + l.Title
+}
+
 func show(ctx context.Context, cmd *cli.Command) error {
-	return withChosen(cmd, cmd.Args().First(), func(conversation *store.Conversation) error {
+	return withRead(cmd, func(conversation *store.Conversation) error {
 		messages, err := conversation.Messages()
 		if err != nil {
 			return err
 		}
 		tool.SetData(ctx, "messages", messages)
-		var sections []string
-		for _, message := range messages {
-			sections = append(sections, sectionsOf(message, cmd.Bool("show-reasoning"))...)
+		return printMessages(cmd, messages)
+	})
+}
+
+// printMessages draws each part as a document of its own, so that a code block that was cut does not swallow the rest.
+func printMessages(cmd *cli.Command, messages []store.Message) (err error) {
+	out, separator := answer.Markdown(cmd), ""
+	for _, message := range messages {
+		for _, section := range message.Sections(cmd.Bool("show-reasoning")) {
+			if section.Verbatim && draw.Wanted(cmd) {
+				section.Text = export.Fenced(section.Text)
+			}
+			if err == nil {
+				_, err = io.WriteString(cmd.Writer, separator)
+				err, separator = cmp.Or(err, out.Write(section.Markdown()), out.End()), "\n"
+			}
 		}
-		_, err = io.WriteString(cmd.Writer, strings.Join(sections, "\n"))
+	}
+	return cmp.Or(err, out.Close())
+}
+
+func title(ctx context.Context, cmd *cli.Command) error {
+	words, err := tool.Words(cmd)
+	if err != nil {
+		return err
+	}
+	return withChosen(cmd, func(conversation *store.Conversation) error {
+		title, err := retitle(conversation, cmd.Args().Present(), words)
+		if tool.SetData(ctx, "title", title); err == nil && !cmd.Args().Present() {
+			_, err = fmt.Fprintln(cmd.Writer, title)
+		}
 		return err
 	})
 }
 
-func sectionsOf(message store.Message, withReasoning bool) (sections []string) {
-	section := func(heading, text string) { sections = append(sections, "## "+heading+"\n\n"+text+"\n") }
-	if withReasoning && message.Reasoning != "" {
-		section("reasoning", message.Reasoning)
+// retitle returns the title, after setting it if that is asked for.
+func retitle(conversation *store.Conversation, set bool, text string) (string, error) {
+	if set {
+		if err := conversation.SetTitle(text); err != nil {
+			return "", err
+		}
 	}
-	if message.Cut {
-		section(message.Role+" (cut off)", message.Content)
-	} else if message.Content != "" {
-		section(message.Role, message.Content)
-	}
-	for _, attachment := range message.Attachments {
-		section("attachment", attachment.Path+attachment.URL)
-	}
-	for _, call := range message.ToolCalls {
-		section("call", strings.TrimSuffix(store.FormatCall(call), "\n"))
-	}
-	return sections
+	return conversation.Title()
 }
 
 func getMeta(_ context.Context, cmd *cli.Command) error {
-	return withChosen(cmd, "", func(conversation *store.Conversation) error {
+	return withChosen(cmd, func(conversation *store.Conversation) error {
 		value, err := conversation.Meta(cmd.Args().First())
 		if err != nil {
 			return err
@@ -77,7 +124,7 @@ func getMeta(_ context.Context, cmd *cli.Command) error {
 }
 
 func setMeta(_ context.Context, cmd *cli.Command) error {
-	return withChosen(cmd, "", func(conversation *store.Conversation) error {
+	return withChosen(cmd, func(conversation *store.Conversation) error {
 		return conversation.SetMeta(cmd.Args().First(), cmd.Args().Get(1))
 	})
 }

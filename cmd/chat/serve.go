@@ -9,8 +9,6 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/cmd/chat/internal/turn"
-	"kumi/lib/attach"
-	"kumi/lib/config"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
@@ -31,6 +29,7 @@ func serve(ctx context.Context) error {
 		"open":     rpc.Handle(s.open),
 		"add":      s.whenOpen(rpc.Handle(s.add)),
 		"generate": s.whenOpen(rpc.Handle(s.generate)),
+		"compact":  s.whenOpen(rpc.Handle(s.compact)),
 		"read":     s.whenOpen(s.read),
 		"meta":     s.whenOpen(rpc.Handle(s.meta)),
 	}
@@ -77,14 +76,8 @@ func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opene
 }
 
 func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (map[string][]string, error) {
-	for i := range request.Message.Attachments {
-		settings, err := config.Load()
-		if err == nil {
-			err = attach.Load(ctx, &request.Message.Attachments[i], settings.Offline)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := load(ctx, request.Message.Attachments); err != nil {
+		return nil, err
 	}
 	if request.Message.Role == wire.Assistant {
 		if err := turn.Remember(s.conversation, request.Model); err != nil {
@@ -96,12 +89,11 @@ func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (map[str
 }
 
 func (s *server) generate(ctx context.Context, request wire.Turn, emit rpc.Emit) (wire.Answer, error) {
-	if request.Write {
-		if err := turn.Remember(s.conversation, request.Model); err != nil {
-			return wire.Answer{}, err
-		}
-	}
 	return s.llm.Generate(ctx, s.conversation, request, emit)
+}
+
+func (s *server) compact(ctx context.Context, request wire.Compact, emit rpc.Emit) (wire.Compacted, error) {
+	return s.llm.Compact(ctx, s.conversation, request, emit)
 }
 
 func (s *server) read(context.Context, rpc.Line, rpc.Emit) (any, error) {

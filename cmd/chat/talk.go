@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -10,6 +11,8 @@ import (
 	"kumi/cmd/chat/internal/store"
 	"kumi/cmd/chat/internal/turn"
 	"kumi/lib/answer"
+	"kumi/lib/attach"
+	"kumi/lib/config"
 	"kumi/lib/input"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
@@ -21,72 +24,146 @@ func add(ctx context.Context, cmd *cli.Command) error {
 	if err := wire.CheckRole(role); err != nil {
 		return err
 	}
-	return withChosen(cmd, "", func(conversation *store.Conversation) error {
-		text, err := input.Prompt{MayBeEmpty: role == wire.Tool}.Read(ctx)
+	if role != wire.User && cmd.IsSet("attach") {
+		return tool.Usagef(cmd, "only the user's messages take attachments")
+	}
+	return withChosen(cmd, func(conversation *store.Conversation) error {
+		message, err := readMessage(ctx, cmd, role, "")
 		if err != nil {
 			return err
 		}
 		if err := conversation.Lock(ctx, true); err != nil {
 			return err
 		}
-		files, err := conversation.Add(wire.Message{Role: role, Content: text})
+		files, err := conversation.Add(message)
 		tool.SetData(ctx, "files", files)
 		return err
 	})
 }
 
+// readMessage makes a message of words, stdin and the attachments.
+func readMessage(ctx context.Context, cmd *cli.Command, role, words string) (message wire.Message, err error) {
+	sources := cmd.StringSlice("attach")
+	if message.Attachments, err = attachments(ctx, sources...); err != nil {
+		return message, err
+	}
+	prompt := input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin") || slices.Contains(sources, "-"), MayBeEmpty: role == wire.Tool || len(sources) > 0}
+	message.Role = role
+	message.Content, err = prompt.Read(ctx)
+	return message, err
+}
+
+func attachments(ctx context.Context, sources ...string) (named []wire.Attachment, err error) {
+	for _, source := range sources {
+		attachment, err := attach.Named(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, attachment)
+	}
+	return named, load(ctx, named)
+}
+
+func load(ctx context.Context, attachments []wire.Attachment) error {
+	for i := range attachments {
+		settings, err := config.Load()
+		if err == nil {
+			err = attach.Load(ctx, &attachments[i], settings.Offline)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// systemPrompt returns the message that -s calls for, if any.
+func systemPrompt(cmd *cli.Command) ([]wire.Message, error) {
+	if !cmd.IsSet("system") {
+		return nil, nil
+	}
+	text, err := input.Text(cmd.String("system"))
+	return []wire.Message{{Role: wire.System, Content: text}}, err
+}
+
+// turnOf returns what the flags say of a turn that is stored.
+func turnOf(cmd *cli.Command) (wire.Turn, error) {
+	params, err := answer.Params(cmd)
+	return wire.Turn{Model: cmd.String("model"), Params: params, Reasoning: cmd.String("reasoning"), AllowCut: cmd.Bool("allow-cut"), Write: true}, err
+}
+
 func generate(ctx context.Context, cmd *cli.Command) error {
-	return answer.Print(ctx, cmd, func(ctx context.Context, emit rpc.Emit) (wire.Answer, error) {
-		return takeTurn(ctx, cmd, "", emit)
+	return printTurn(ctx, cmd, func(ctx context.Context, llm *turn.LLM, request wire.Turn, emit rpc.Emit) (reply wire.Answer, err error) {
+		request.Write = cmd.Bool("write")
+		work := func(conversation *store.Conversation) (err error) {
+			tool.SetData(ctx, "dir", conversation.Dir)
+			reply, err = llm.Generate(ctx, conversation, request, emit)
+			return err
+		}
+		if request.Write {
+			work = locked(ctx, work)
+		}
+		err = withChosen(cmd, work)
+		return reply, err
 	})
 }
 
+// say holds the lock from the question to the stored answer.
 func say(ctx context.Context, cmd *cli.Command) error {
-	return answer.Print(ctx, cmd, func(ctx context.Context, emit rpc.Emit) (wire.Answer, error) {
+	return printTurn(ctx, cmd, func(ctx context.Context, llm *turn.LLM, request wire.Turn, emit rpc.Emit) (reply wire.Answer, err error) {
 		words, err := tool.Words(cmd)
 		if err != nil {
-			return wire.Answer{}, err
+			return reply, err
 		}
-		question, err := input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin")}.Read(ctx)
+		system, err := systemPrompt(cmd)
 		if err != nil {
-			return wire.Answer{}, err
+			return reply, err
 		}
-		return takeTurn(ctx, cmd, question, emit)
+		question, err := readMessage(ctx, cmd, wire.User, words)
+		if err != nil {
+			return reply, err
+		}
+		dir, err := chosen(cmd, "")
+		if errors.Is(err, errNoConversation) {
+			dir, err = start("")
+		}
+		if err != nil {
+			return reply, err
+		}
+		tool.SetData(ctx, "dir", dir)
+		err = within(dir, locked(ctx, func(conversation *store.Conversation) (err error) {
+			if err = llm.Add(ctx, conversation, request.Model, append(system, question)...); err == nil {
+				reply, err = llm.Generate(ctx, conversation, request, emit)
+			}
+			return err
+		}))
+		return reply, err
 	})
 }
 
-// takeTurn holds the lock from the question, if there is one, to the stored answer.
-func takeTurn(ctx context.Context, cmd *cli.Command, question string, emit rpc.Emit) (reply wire.Answer, err error) {
-	request := wire.Turn{Model: cmd.String("model"), Reasoning: cmd.String("reasoning"), AllowCut: cmd.Bool("allow-cut"), Write: question != "" || cmd.Bool("write")}
-	if request.Params, err = answer.Params(cmd); err != nil {
+func retry(ctx context.Context, cmd *cli.Command) error {
+	return printTurn(ctx, cmd, func(ctx context.Context, llm *turn.LLM, request wire.Turn, emit rpc.Emit) (reply wire.Answer, err error) {
+		err = withChosen(cmd, locked(ctx, func(conversation *store.Conversation) (err error) {
+			tool.SetData(ctx, "dir", conversation.Dir)
+			reply, err = llm.Retry(ctx, conversation, request, emit)
+			return err
+		}))
 		return reply, err
-	}
-	var llm turn.LLM
-	if err := llm.Start(); err != nil {
-		return reply, err
-	}
-	defer llm.Close()
-	dir, err := chosen(cmd, "")
-	if errors.Is(err, errNoConversation) && question != "" {
-		dir, err = start("")
-	}
-	if err != nil {
-		return reply, err
-	}
-	tool.SetData(ctx, "dir", dir)
-	err = within(dir, func(conversation *store.Conversation) (err error) {
-		if request.Write {
-			if err = conversation.Lock(ctx, true); err == nil {
-				err = turn.Remember(conversation, request.Model)
-			}
-		}
-		if err == nil && question != "" {
-			_, err = conversation.Add(wire.Message{Role: wire.User, Content: question})
-		}
-		if err == nil {
-			reply, err = llm.Generate(ctx, conversation, request, emit)
-		}
-		return err
 	})
-	return reply, err
+}
+
+// printTurn starts llm ahead of take, so that it gets ready while the conversation is read.
+func printTurn(ctx context.Context, cmd *cli.Command, take func(context.Context, *turn.LLM, wire.Turn, rpc.Emit) (wire.Answer, error)) error {
+	return answer.Print(ctx, cmd, func(ctx context.Context, emit rpc.Emit) (wire.Answer, error) {
+		request, err := turnOf(cmd)
+		if err != nil {
+			return wire.Answer{}, err
+		}
+		var llm turn.LLM
+		if err := llm.Start(); err != nil {
+			return wire.Answer{}, err
+		}
+		defer llm.Close()
+		return take(ctx, &llm, request, emit)
+	})
 }

@@ -15,6 +15,8 @@ func Relay(emit Emit) func(Line) error {
 			return relay[wire.Retry](event, emit)
 		case "usage":
 			return relay[wire.Usage](event, emit)
+		case "compacted":
+			return relay[wire.Compacted](event, emit)
 		}
 		return nil
 	}

@@ -26,6 +26,11 @@ const echoTime = 250 * time.Millisecond
 
 var isCoprocess atomic.Bool
 
+var onInterrupt atomic.Pointer[func()]
+
+// OnInterrupt is for an interactive program: from now on Ctrl-C calls handle, and does not end it.
+func OnInterrupt(handle func()) { onInterrupt.Store(&handle) }
+
 // interruption ends at the first signal. A second Ctrl-C ends the process at once.
 var interruption, interrupt = context.WithCancelCause(context.Background())
 
@@ -52,6 +57,8 @@ func handleSignals(signals <-chan os.Signal) {
 		}
 		switch {
 		case received == syscall.SIGPIPE, received == syscall.SIGINT && isCoprocess.Load():
+		case received == syscall.SIGINT && onInterrupt.Load() != nil:
+			(*onInterrupt.Load())()
 		case isCoprocess.Load():
 			time.AfterFunc(rpc.CancelGrace, stop)
 		case first.IsZero():

@@ -36,6 +36,26 @@ type Turn struct {
 	Write bool `json:"write,omitzero"`
 }
 
+// Compact is the body of chat's compact request.
+type Compact struct {
+	Model  string          `json:"model,omitzero"`
+	Params map[string]JSON `json:"params,omitempty"`
+	// Keep takes the place of the setting compaction.keep.
+	Keep *int `json:"keep,omitzero"`
+}
+
+// Compacted is the body of a compacted event, and of the done event that ends a compact request.
+type Compacted struct {
+	// Replaced and Kept count messages. With none replaced, nothing was done.
+	Replaced int `json:"replaced"`
+	Kept     int `json:"kept"`
+	// The tokens are estimates of the whole request.
+	TokensBefore int `json:"tokens_before"`
+	TokensAfter  int `json:"tokens_after"`
+	// File holds the summary, unless it served one request that stores nothing.
+	File string `json:"file,omitzero"`
+}
+
 // Meta is the body of chat's meta request, and of its done event. A request
 // with no Value reads one.
 type Meta struct {

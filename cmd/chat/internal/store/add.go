@@ -23,6 +23,9 @@ const (
 	draftName = ".draft"
 )
 
+// ErrNoCall refuses a result that belongs to no call.
+var ErrNoCall = exit.Errorf(exit.Usage, "no call is waiting for that result; see chat show")
+
 // Origin says where an answer came from.
 type Origin struct {
 	// Request is what was sent for it; an opaque block is kept only with one.
@@ -30,10 +33,17 @@ type Origin struct {
 	Model   string
 	Usage   *wire.Usage
 	Cut     bool
+	// At is when a message that is imported was written.
+	At time.Time
 }
 
 // Add stores a message, and returns the names of its files. It needs the lock.
 func (c *Conversation) Add(message wire.Message) ([]string, error) {
+	return c.AddFrom(message, Origin{})
+}
+
+// AddFrom is Add for a message of which more is known.
+func (c *Conversation) AddFrom(message wire.Message, origin Origin) ([]string, error) {
 	if err := wire.CheckRole(message.Role); err != nil {
 		return nil, err
 	}
@@ -49,13 +59,13 @@ func (c *Conversation) Add(message wire.Message) ([]string, error) {
 		}
 	case wire.Tool:
 		if message.ToolCallID = c.lastAnswer().take(message.ToolCallID); message.ToolCallID == "" {
-			return nil, exit.Errorf(exit.Usage, "no call is waiting for that result; see chat show")
+			return nil, ErrNoCall
 		}
 	}
-	if message.Role != wire.Assistant && (len(message.ToolCalls) > 0 || message.Reasoning != "") {
-		return nil, exit.Errorf(exit.Usage, "only the assistant's messages have calls and reasoning")
+	if message.Role != wire.Assistant && (len(message.ToolCalls) > 0 || message.Reasoning != "" || origin.Cut) {
+		return nil, exit.Errorf(exit.Usage, "only the assistant's messages have calls and reasoning, or are cut")
 	}
-	return c.AddAnswer(message, Origin{})
+	return c.AddAnswer(message, origin)
 }
 
 // Adopt is Add for a message that may be an answer made elsewhere, to the conversation as it stands.
@@ -64,15 +74,10 @@ func (c *Conversation) Adopt(added wire.Add) ([]string, error) {
 		return c.Add(added.Message)
 	}
 	origin := Origin{Model: added.Model, Usage: added.Usage, Cut: added.Cut}
-	if c.files == nil {
-		if err := c.refresh(); err != nil {
-			return nil, err
-		}
-	}
 	if added.Message.Opaque != nil {
 		origin.Request, _ = c.Request(added.Tools) // with nothing to answer, there is nothing that it signs
 	}
-	return c.AddAnswer(added.Message, origin)
+	return c.AddFrom(added.Message, origin)
 }
 
 // lastAnswer returns the answer that a new result would belong to, or nil.
@@ -97,7 +102,7 @@ func (c *Conversation) AddAnswer(message wire.Message, origin Origin) ([]string,
 	if len(message.Content) > wire.MaxPrompt {
 		return nil, exit.Errorf(exit.Usage, "the message is larger than the limit of %d MB; add a part of it", wire.MaxPrompt>>20)
 	}
-	drafts := c.draft(message, origin.Cut)
+	drafts := c.draft(message, origin)
 	if err := c.store(drafts, message, origin); err != nil {
 		return nil, fmt.Errorf("cannot store the message: %w", err)
 	}
@@ -136,8 +141,11 @@ type draft struct {
 	note    note
 }
 
-func (c *Conversation) draft(message wire.Message, cut bool) []draft {
+func (c *Conversation) draft(message wire.Message, origin Origin) []draft {
 	number := time.Now().UnixNano()
+	if origin.At.Unix() > 0 {
+		number = min(number, origin.At.UnixNano())
+	}
 	if len(c.files) > 0 {
 		number = max(number, c.files[len(c.files)-1].number+1) // the clock may have gone back
 	}
@@ -154,7 +162,7 @@ func (c *Conversation) draft(message wire.Message, cut bool) []draft {
 	if message.Opaque != nil && message.Content != "" {
 		message.Content += "\n" // as is signed text
 	}
-	if cut {
+	if origin.Cut {
 		add(kindCut, message.Content, "")
 	} else if message.Content != "" || len(message.ToolCalls) == 0 {
 		add(message.Role, message.Content, message.ToolCallID)
@@ -172,8 +180,14 @@ func (c *Conversation) writeNotes(drafts []draft, opaque *wire.Opaque, request *
 		answer.files = append(answer.files, draft.file)
 		c.notes.remember(draft.note)
 	}
-	if last := &drafts[len(drafts)-1].note; opaque != nil && request != nil {
-		last.Opaque, last.Covers = opaque, request.hash.then(c.encodeGroup(answer).hash).String()
+	if last := &drafts[len(drafts)-1].note; request != nil {
+		encoded := c.encodeGroup(answer)
+		if opaque != nil {
+			last.Opaque, last.Covers = opaque, request.hash.then(encoded.hash).String()
+		}
+		if last.Usage != nil {
+			last.Estimate = request.Estimate + encoded.tokens
+		}
 	}
 	for _, draft := range drafts {
 		if n := draft.note; n.CallID != "" || n.Model != "" || n.Usage != nil || n.Opaque != nil || len(n.Attachments) > 0 {
@@ -213,7 +227,9 @@ func (c *Conversation) write(draft draft) error {
 func (c *Conversation) keepAttachments(attachments []wire.Attachment) (kept []wire.Attachment, err error) {
 	for _, attachment := range attachments {
 		name := fmt.Sprintf("%x", sha256.Sum256(attachment.Data))
-		if err := files.Replace(filepath.Join(c.Dir, metaDir, attachmentsDir, name), attachment.Data); err != nil {
+		if attachment.Data == nil { // it is one of this conversation's own
+			name = filepath.Base(attachment.Path)
+		} else if err := files.Replace(filepath.Join(c.Dir, metaDir, attachmentsDir, name), attachment.Data); err != nil {
 			return nil, err
 		}
 		attachment.Path, attachment.Data = name, nil

@@ -31,6 +31,10 @@ type Conversation struct {
 	encoded map[*file]*encodedMessage
 	syncer  syncer
 	warned  map[string]bool
+	// withheld names files that requests leave out, and proposed is a summary
+	// that they hold: both stay off the disk until an answer has come of them.
+	withheld map[string]bool
+	proposed *proposal
 }
 
 // Open opens the conversation in dir, for reading. Close must follow.

@@ -2,19 +2,14 @@ package store
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
-	"runtime"
+	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"kumi/lib/input"
-	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
@@ -29,60 +24,39 @@ type Listing struct {
 	Title    string `json:"title"`
 }
 
-// List returns every conversation, the newest first. With no index to read it
-// must visit each, so it spends as few system calls as it can, on every core.
+// List returns every conversation, the newest first.
 func List() ([]Listing, error) {
-	path, err := root()
-	if err != nil {
-		return nil, err
-	}
-	parent, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return []Listing{}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer parent.Close()
-	names, err := parent.Readdirnames(0)
-	if err != nil {
-		return nil, err
-	}
-	listings, parentFD := make([]Listing, len(names)), int(parent.Fd())
-	var workers sync.WaitGroup
-	for first, count := 0, runtime.NumCPU(); first < count; first++ {
-		workers.Go(func() {
-			buffer := make([]byte, 32<<10)
-			for i := first; i < len(names); i += count {
-				listings[i] = describe(parentFD, names[i], buffer)
-			}
-		})
-	}
-	workers.Wait()
-	listings = slices.DeleteFunc(listings, func(l Listing) bool { return l.Name == "" })
-	slices.SortFunc(listings, func(a, b Listing) int { return cmp.Or(b.Updated.Compare(a.Updated), strings.Compare(a.Name, b.Name)) })
-	return listings, nil
+	listings, err := visitAll(func(v *visit) (Listing, bool) { return v.describe(), true })
+	slices.SortFunc(listings, newestFirst)
+	return listings, err
 }
 
-func describe(parent int, name string, buffer []byte) Listing {
-	if strings.HasPrefix(name, ".") {
-		return Listing{}
+func newestFirst(a, b Listing) int {
+	return cmp.Or(b.Updated.Compare(a.Updated), strings.Compare(a.Name, b.Name))
+}
+
+// Title returns what the list shows for the conversation.
+func (c *Conversation) Title() (string, error) {
+	if title, err := c.Meta("title"); err != nil || title != nil {
+		return *cmp.Or(title, new("")), err
 	}
-	dir, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		if !errors.Is(err, unix.ENOTDIR) {
-			term.Warn("leaving out %s: %v", name, err)
-		}
-		return Listing{}
+	if _, err := c.dir.Seek(0, io.SeekStart); err != nil {
+		return "", err
 	}
-	defer func() { _ = unix.Close(dir) }()
-	listing := Listing{Name: name}
+	v := visit{buffer: make([]byte, visitBuffer)}
+	v.enter(c.fd(), "")
+	return v.describe().Title, nil
+}
+
+func (v *visit) describe() Listing {
+	listing := Listing{Name: v.name}
 	var titles []string
 	var newest, firstNumber int64
 	firstQuestion := ""
-	for _, entry := range entriesOf(dir, buffer) {
+	for _, entry := range v.entries {
 		number, kind, ok := parseName(entry)
 		if !ok {
-			if i := slices.Index([]string{"title.txt", "meta"}, entry); i >= 0 {
+			if i := slices.Index(titleEntries, entry); i >= 0 {
 				titles = slices.Insert(titles, min(i, len(titles)), titleFiles[i])
 			}
 			continue
@@ -95,26 +69,16 @@ func describe(parent int, name string, buffer []byte) Listing {
 		}
 	}
 	var stat unix.Stat_t
-	if newest == 0 && unix.Fstat(dir, &stat) == nil {
+	if newest == 0 && unix.Fstat(v.dir, &stat) == nil {
 		newest = stat.Mtim.Nano()
 	}
 	listing.Updated = time.Unix(0, newest)
 	for _, source := range append(titles, firstQuestion) {
-		if listing.Title = firstLine(dir, source, buffer[:512]); listing.Title != "" {
+		if listing.Title = firstLine(v.dir, source, v.buffer[:512]); listing.Title != "" {
 			break
 		}
 	}
 	return listing
-}
-
-func entriesOf(dir int, buffer []byte) (names []string) {
-	for {
-		n, err := unix.ReadDirent(dir, buffer)
-		if err != nil || n <= 0 {
-			return names
-		}
-		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
-	}
 }
 
 func firstLine(dir int, name string, buffer []byte) string {

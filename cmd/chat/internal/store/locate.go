@@ -53,23 +53,28 @@ func Find(reference string) (string, error) {
 			return dir, nil
 		}
 	}
-	if !isDir(reference) || !isPath(reference) && !holdsConversation(reference) {
+	if !isDir(reference) || !isPath(reference) && !HoldsConversation(reference) {
 		return "", exit.Errorf(exit.Usage, "there is no conversation %q; see chat list", reference)
 	}
 	return filepath.Abs(reference)
 }
 
-// holdsConversation keeps a mistyped name from putting messages into a folder of other files.
-func holdsConversation(dir string) bool {
+// HoldsConversation keeps a mistyped name from putting messages into a folder of other files.
+func HoldsConversation(dir string) bool {
 	entries, _ := os.ReadDir(dir)
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		_, kind, _ := parseName(entry.Name())
-		return slices.Contains(kinds, kind) || entry.Name() == metaDir
+		return slices.Contains(kinds, kind) || entry.Name() == metaDir || entry.Name() == asideDir
 	})
 }
 
 // Create makes a conversation and returns its directory. With no name, the time is its name.
 func Create(name string) (string, error) {
+	return claim(name, func(dir string) error { return os.Mkdir(dir, dirs.DirMode) })
+}
+
+// prepare makes the folder of conversations, for one of this name.
+func prepare(name string) (string, error) {
 	parent, err := root()
 	if err == nil && name != "" {
 		err = checkName("conversation's name", name)
@@ -80,12 +85,21 @@ func Create(name string) (string, error) {
 	if err := os.MkdirAll(parent, dirs.DirMode); err != nil {
 		return "", fmt.Errorf("cannot store a conversation: %w; set XDG_DATA_HOME to a folder that you can write", err)
 	}
+	return parent, nil
+}
+
+// claim has create make a new conversation's directory, and fail if it exists.
+func claim(name string, create func(dir string) error) (string, error) {
+	parent, err := prepare(name)
+	if err != nil {
+		return "", err
+	}
 	for number := time.Now().UnixNano(); ; number++ {
 		dir := filepath.Join(parent, name)
 		if name == "" {
 			dir = filepath.Join(parent, strconv.FormatInt(number, 10))
 		}
-		switch err := os.Mkdir(dir, dirs.DirMode); {
+		switch err := create(dir); {
 		case !errors.Is(err, fs.ErrExist):
 			return dir, err
 		case name != "":
@@ -110,7 +124,7 @@ func FindOrCreate(reference string) (string, error) {
 		return filepath.Abs(reference)
 	}
 	dir, err := Create(reference)
-	if _, exists := errors.AsType[existsError](err); exists {
+	if Exists(err) {
 		return dir, nil
 	}
 	return dir, err

@@ -13,9 +13,12 @@ import (
 type Message struct {
 	wire.Message
 	// Files are the names of the files that hold it.
-	Files []string `json:"files"`
+	Files []string `json:"files,omitzero"`
 	// Cut marks an answer that was not finished.
 	Cut bool `json:"cut,omitzero"`
+	// Model and Usage are known for an answer that chat stored.
+	Model string      `json:"model,omitzero"`
+	Usage *wire.Usage `json:"usage,omitzero"`
 }
 
 // group is the files of one message: one, or an answer's reasoning, text and calls.
@@ -87,7 +90,8 @@ func (c *Conversation) callID(call *file) string {
 }
 
 func (c *Conversation) message(g *group) Message {
-	message := Message{Message: wire.Message{Role: g.role, ToolCallID: g.callID}, Cut: g.has(kindCut)}
+	noted := c.notes.byFile[g.last().name]
+	message := Message{Message: wire.Message{Role: g.role, ToolCallID: g.callID}, Cut: g.has(kindCut), Model: noted.Model, Usage: noted.Usage}
 	for _, f := range g.files {
 		message.Files = append(message.Files, f.name)
 		switch f.kind {
@@ -101,7 +105,7 @@ func (c *Conversation) message(g *group) Message {
 		default:
 			message.Content = f.text
 		}
-		for _, attachment := range c.notes.byFile[f.name].Attachments {
+		for _, attachment := range c.attachmentsOf(f) {
 			if attachment.Path != "" {
 				// Only the base name counts, so a conversation from elsewhere cannot name another file.
 				attachment.Path = filepath.Join(c.Dir, metaDir, attachmentsDir, filepath.Base(attachment.Path))

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"kumi/lib/files"
 	"kumi/lib/input"
@@ -12,6 +13,9 @@ import (
 
 // titleFiles are where a title may be: the second is hinata's later layout.
 var titleFiles = []string{"title.txt", "meta/title.txt"}
+
+// titleEntries are what a directory lists if it has those files.
+var titleEntries = []string{"title.txt", "meta"}
 
 // metaFiles gives each value a file, so that setting one needs no lock.
 func metaFiles(key string) ([]string, error) {
@@ -33,6 +37,11 @@ func (c *Conversation) Meta(key string) (*string, error) {
 		}
 	}
 	return nil, nil
+}
+
+// SetTitle keeps a title, on one line. An empty one removes it.
+func (c *Conversation) SetTitle(title string) error {
+	return c.SetMeta("title", strings.Join(strings.Fields(title), " "))
 }
 
 // SetMeta keeps a value with the conversation. An empty one removes the key.

@@ -24,9 +24,11 @@ type note struct {
 	CallID string       `json:"call_id,omitzero"`
 	Opaque *wire.Opaque `json:"opaque,omitzero"`
 	// Covers is the hash of all that the opaque block's signature vouches for.
-	Covers      string            `json:"covers,omitzero"`
-	Model       string            `json:"model,omitzero"`
-	Usage       *wire.Usage       `json:"usage,omitzero"`
+	Covers string      `json:"covers,omitzero"`
+	Model  string      `json:"model,omitzero"`
+	Usage  *wire.Usage `json:"usage,omitzero"`
+	// Estimate is what the tokens in Usage were estimated at, so that a later change can be set against it.
+	Estimate    int               `json:"estimate,omitzero"`
 	Attachments []wire.Attachment `json:"attachments,omitempty"`
 }
 

@@ -1,15 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"kumi/lib/exit"
+	"kumi/lib/tokens"
 	"kumi/lib/wire"
 	"kumi/prompts"
 )
@@ -18,8 +19,13 @@ import (
 type Request struct {
 	// Messages holds each message, encoded.
 	Messages []wire.JSON
+	// Estimate is in tokens, and from the text alone. Tokens is the provider's
+	// last count plus an estimate of what has changed since.
+	Estimate, Tokens int
 	// hash covers the tools and every message so far.
 	hash hash
+	// sent holds the stored messages among Messages.
+	sent []*group
 }
 
 type hash [sha256.Size]byte
@@ -33,10 +39,12 @@ type encodedMessage struct {
 	callID string
 	json   wire.JSON
 	hash   hash
+	tokens int
 }
 
 func (r *Request) add(message *encodedMessage) {
 	r.Messages, r.hash = append(r.Messages, message.json), r.hash.then(message.hash)
+	r.Estimate += message.tokens
 }
 
 // Request returns the system prompt, the newest summary, and every message
@@ -50,7 +58,7 @@ func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := &Request{hash: sha256.Sum256(tools)}
+	request := &Request{hash: sha256.Sum256(tools), Estimate: tokens.Estimate(tools)}
 	earlier := c.encoded
 	c.encoded = make(map[*file]*encodedMessage, len(earlier)+4)
 	var unanswered []string
@@ -61,6 +69,7 @@ func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
 		unanswered = nil
 	}
 	groups, asked := c.groups(files), false
+	summary, uncounted := c.summary(), 0
 	for i, g := range groups {
 		if !c.isSent(g, groups[i+1:]) {
 			continue
@@ -75,6 +84,11 @@ func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
 		}
 		c.encoded[g.files[0]], asked = message, asked || g.role != wire.System
 		request.add(message)
+		request.sent = append(request.sent, g)
+		// A count from before the summary is of other text.
+		if noted := c.notes.byFile[g.last().name]; noted.Usage != nil && noted.Usage.InputTokens > 0 && (summary == nil || g.last().number > summary.number) {
+			uncounted = noted.Usage.InputTokens + noted.Usage.OutputTokens - noted.Usage.ReasoningTokens - cmp.Or(noted.Estimate, request.Estimate)
+		}
 		if err := c.restoreOpaque(request, g); err != nil {
 			return nil, err
 		}
@@ -83,6 +97,7 @@ func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
 	if !asked {
 		return nil, exit.Errorf(exit.Usage, "%s has no message to answer; add one with chat add user", filepath.Base(c.Dir))
 	}
+	request.Tokens = max(0, request.Estimate+uncounted)
 	return request, nil
 }
 
@@ -92,21 +107,16 @@ func (c *Conversation) filesToSend() ([]*file, error) {
 		head = append(head, system)
 	}
 	replaced := int64(-1)
-	if summary := c.lastOf(Summary); summary != nil {
-		line, _, _ := strings.Cut(summary.text, "\n")
-		words := strings.Fields(strings.Trim(strings.TrimSpace(line), "<!->"))
-		var err error
-		if len(words) == 3 {
-			replaced, err = strconv.ParseInt(words[2], 10, 64)
-		}
-		if len(words) != 3 || err != nil {
+	if summary := c.summary(); summary != nil {
+		var ok bool
+		if replaced, ok = replacedThrough(summary); !ok {
 			return nil, fmt.Errorf("%s does not say what it replaces; make its first line <!-- replaces through NUMBER -->", filepath.Join(c.Dir, summary.name))
 		}
 		head = append(head, summary)
 	}
 	files := append(make([]*file, 0, len(c.files)), head...)
 	for _, f := range c.files {
-		if f.number > replaced && f.kind != wire.System && f.kind != Summary {
+		if f.number > replaced && f.kind != wire.System && f.kind != Summary && !c.withheld[f.name] {
 			files = append(files, f)
 		}
 	}
@@ -115,7 +125,7 @@ func (c *Conversation) filesToSend() ([]*file, error) {
 
 func (c *Conversation) lastOf(kind string) *file {
 	for _, f := range slices.Backward(c.files) {
-		if f.kind == kind {
+		if f.kind == kind && !c.withheld[f.name] {
 			return f
 		}
 	}
@@ -158,15 +168,16 @@ func (c *Conversation) encodeGroup(g *group) *encodedMessage {
 func encode(message wire.Message) *encodedMessage {
 	encoded, _ := wire.Encode(message) // it holds only text
 	if len(message.Attachments) == 0 {
-		return &encodedMessage{json: encoded, hash: sha256.Sum256(encoded)}
+		return &encodedMessage{json: encoded, hash: sha256.Sum256(encoded), tokens: estimate(message)}
 	}
+	size := estimate(message)
 	// A copy of the conversation has its attachments at other paths.
 	message.Attachments = slices.Clone(message.Attachments)
 	for i := range message.Attachments {
 		message.Attachments[i].Path = filepath.Base(message.Attachments[i].Path)
 	}
 	portable, _ := wire.Encode(message)
-	return &encodedMessage{json: encoded, hash: sha256.Sum256(portable)}
+	return &encodedMessage{json: encoded, hash: sha256.Sum256(portable), tokens: size}
 }
 
 // restoreOpaque gives the request's last message its opaque block back, if

@@ -1,130 +1,124 @@
-// Package turn has llm answer a conversation, and stores what came of it.
+// Package turn has llm answer a conversation, keeps that within the model's
+// context, and stores what came of it.
 package turn
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/rpc"
-	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
 
-// modelKey holds the model that was last asked for by name. It sticks, so that
-// a conversation begun on a local model does not go on at another provider.
-const modelKey = "model"
-
-// LLM is the llm coprocess, started again if it dies.
-type LLM struct{ process *sibling.Coprocess }
-
-// Start starts llm, if it is not running, so that it gets ready beside other work.
-func (l *LLM) Start() (err error) {
-	if l.process != nil && l.process.Ended() {
-		l.Close()
+// Add stores messages for a model to answer. It needs the lock. The model goes
+// first, so that no failure or kill leaves a question to the default one.
+func (l *LLM) Add(ctx context.Context, conversation *store.Conversation, model string, messages ...wire.Message) error {
+	if err := Remember(conversation, l.fullName(ctx, model)); err != nil {
+		return err
 	}
-	if l.process == nil {
-		l.process, err = sibling.Start("llm", nil)
+	for _, message := range messages {
+		if _, err := conversation.Add(message); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+// Generate streams an answer to the conversation. To write, it needs the lock.
+func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, turn wire.Turn, emit rpc.Emit) (wire.Answer, error) {
+	if turn.Write {
+		if err := l.Add(ctx, conversation, turn.Model); err != nil {
+			return wire.Answer{}, err
+		}
+	}
+	got, err := l.answer(ctx, conversation, turn, emit)
+	if turn.Write {
+		err = errors.Join(got.store(conversation), err)
+	}
+	return got.Answer, err
+}
+
+// Retry asks for the last answer again, and sets the old one aside once the new one is whole. It needs the lock.
+func (l *LLM) Retry(ctx context.Context, conversation *store.Conversation, turn wire.Turn, emit rpc.Emit) (wire.Answer, error) {
+	old, whole, err := conversation.Withhold()
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	turn.Write = true
+	if !whole { // there is nothing that a failure could spoil
+		answer, err := l.Generate(ctx, conversation, turn, emit)
+		if err != nil {
+			return answer, err
+		}
+		return answer, conversation.SetAside(old)
+	}
+	got, err := l.answer(ctx, conversation, turn, emit)
+	if err != nil {
+		return got.Answer, fmt.Errorf("%w (the earlier answer stays)", err)
+	}
+	if err := errors.Join(Remember(conversation, l.fullName(ctx, turn.Model)), got.store(conversation)); err != nil {
+		return got.Answer, err
+	}
+	return got.Answer, conversation.SetAside(old)
+}
+
+// reply is an answer, or as much as arrived of one.
+type reply struct {
+	wire.Answer
+	origin store.Origin
+	shown  partial
+}
+
+func (r *reply) store(conversation *store.Conversation) error {
+	message := r.Message
+	r.origin.Model, r.origin.Cut = r.Model, r.Finish == wire.FinishLength
+	if r.Finish == "" {
+		if message, r.origin.Cut = r.shown.message(), true; message.Content+message.Reasoning == "" {
+			return nil
+		}
+	}
+	_, err := conversation.AddAnswer(message, r.origin)
 	return err
 }
 
-// Close ends llm.
-func (l *LLM) Close() {
-	if l.process != nil {
-		_ = l.process.Close()
-		l.process = nil
+// answer compacts the conversation if it is near the model's limit or turns out to be past it.
+func (l *LLM) answer(ctx context.Context, conversation *store.Conversation, turn wire.Turn, emit rpc.Emit) (got *reply, err error) {
+	got = &reply{}
+	c, err := l.newCompactor(conversation, turn, emit)
+	if err != nil {
+		return got, err
 	}
-}
-
-// Generate streams an answer to the conversation.
-func (l *LLM) Generate(ctx context.Context, conversation *store.Conversation, turn wire.Turn, emit rpc.Emit) (answer wire.Answer, err error) {
-	if err := l.Start(); err != nil {
-		return answer, err
-	}
+	defer conversation.Withdraw()
 	if turn.Model == "" {
-		var remembered *string
-		if remembered, err = conversation.Meta(modelKey); err != nil {
-			return answer, err
-		}
-		if remembered != nil {
-			turn.Model = *remembered
-			defer func() { err = explainModel(err, turn.Model) }()
-		}
+		defer func() { err = explainModel(err, c.turn.Model) }()
 	}
-	origin := store.Origin{}
-	if origin.Request, err = conversation.Request(turn.Tools); err != nil {
-		return answer, err
-	}
-	body, err := encode(turn, origin.Request.Messages)
-	if err != nil {
-		return answer, err
-	}
-	var shown partial
-	err = l.process.Do(ctx, "generate", body, &answer, rpc.Relay(func(kind string, body any) error {
-		if usage, ok := body.(wire.Usage); ok {
-			origin.Usage = &usage
-		}
-		shown.add(kind, body)
-		return emit(kind, body)
-	}))
-	if !turn.Write {
-		return answer, err
-	}
-	message := answer.Message
-	origin.Model, origin.Cut = answer.Model, answer.Finish == wire.FinishLength
-	if answer.Finish == "" {
-		message, origin.Cut = shown.message(), true
-	}
-	if answer.Finish != "" || message.Content+message.Reasoning != "" {
-		if _, storeErr := conversation.AddAnswer(message, origin); storeErr != nil {
-			return answer, errors.Join(storeErr, err)
+	// A summary that cannot be stored would be paid for at every call, so it waits for an overflow.
+	if turn.Write {
+		if err := c.ifNearLimit(ctx); err != nil {
+			return got, err
 		}
 	}
-	return answer, err
-}
-
-// Remember keeps the model that a turn names. Call it before the question is
-// stored, so that no failure or kill leaves the question to the default model.
-func Remember(conversation *store.Conversation, model string) error {
-	if model == "" {
-		return nil
+	for overflows := 1; ; overflows++ {
+		got = &reply{origin: store.Origin{Request: c.request}}
+		got.Answer, err = l.generate(ctx, c.turn, c.request.Messages, func(kind string, body any) error {
+			if usage, ok := body.(wire.Usage); ok {
+				got.origin.Usage = &usage
+			}
+			got.shown.add(kind, body)
+			if kind == "text" || kind == "reasoning" {
+				if err := c.commit(); err != nil {
+					return err
+				}
+			}
+			return emit(kind, body)
+		})
+		if !isOverflow(err) || got.shown.text.Len()+got.shown.reasoning.Len() > 0 {
+			return got, errors.Join(err, c.commit())
+		}
+		if err := c.afterOverflow(ctx, err, overflows); err != nil {
+			return got, err
+		}
 	}
-	remembered, err := conversation.Meta(modelKey)
-	if err != nil || remembered != nil && *remembered == model {
-		return err
-	}
-	return conversation.SetMeta(modelKey, model)
-}
-
-func explainModel(err error, model string) error {
-	if err == nil || !slices.Contains([]wire.Kind{wire.KindConfig, wire.KindAuth, wire.KindOther}, wire.AsFailure(err).Kind) {
-		return err
-	}
-	return fmt.Errorf("%w (this conversation's model is %s; --model changes it)", err, model)
-}
-
-// encode joins messages that are encoded already: passing them through the
-// encoder would check the whole history again at every step.
-func encode(turn wire.Turn, messages []wire.JSON) (wire.JSON, error) {
-	turn.Write = false
-	head, err := wire.Encode(turn)
-	if err != nil {
-		return nil, err
-	}
-	size := len(head) + 32
-	for _, message := range messages {
-		size += len(message) + 1
-	}
-	body := append(make([]byte, 0, size), head[:len(head)-1]...)
-	if len(body) > 1 {
-		body = append(body, ',')
-	}
-	body = append(body, `"messages":[`...)
-	for _, message := range messages {
-		body = append(append(body, message...), ',')
-	}
-	return append(body[:len(body)-1], "]}"...), nil
 }

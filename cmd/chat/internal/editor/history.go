@@ -1,0 +1,70 @@
+package editor
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+
+	"kumi/lib/dirs"
+	"kumi/lib/files"
+	"kumi/lib/term"
+	"kumi/lib/wire"
+)
+
+const (
+	historyName = "chat-history.jsonl"
+	// The file is cut to maxEntries once it holds twice as many.
+	maxEntries = 1000
+	// maxEntry, in bytes, keeps a large paste out of a file that each run reads.
+	maxEntry = 16 << 10
+)
+
+// History is what was typed before. Its zero value is kept in memory only.
+type History struct {
+	entries []string
+	stored  bool
+}
+
+// StoredHistory returns the history that lasts between runs: one JSON string a line.
+func StoredHistory() *History {
+	history := &History{stored: true}
+	path, _ := dirs.State(historyName)
+	content, _ := os.ReadFile(path) // Add tells of a fault
+	lines := bytes.SplitAfter(content, []byte("\n"))
+	if len(lines) > 2*maxEntries {
+		lines = lines[len(lines)-maxEntries:]
+		_ = files.Replace(path, bytes.Join(lines, nil))
+	}
+	for _, line := range lines {
+		var entry string
+		if wire.Decode(line, &entry) == nil {
+			history.keep(entry)
+		}
+	}
+	return history
+}
+
+// keep reports whether the entry is new.
+func (h *History) keep(entry string) bool {
+	if len(h.entries) > 0 && h.entries[len(h.entries)-1] == entry {
+		return false
+	}
+	h.entries = append(h.entries, entry)
+	return true
+}
+
+// Add appends in one write, so that two terminals may share the file.
+func (h *History) Add(entry string) {
+	if !h.keep(entry) || !h.stored || len(entry) > maxEntry {
+		return
+	}
+	log, err := dirs.OpenLog(historyName)
+	if err == nil {
+		_, err = log.Write(append(wire.String(entry), '\n'))
+		err = cmp.Or(err, log.Close())
+	}
+	if err != nil {
+		h.stored = false
+		term.Warn("cannot keep what is typed for the next run: %v", err)
+	}
+}

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"kumi/lib/dirs"
+	"kumi/lib/exit"
+)
+
+// Staged is a conversation that is being filled. Nothing lists it, so a failure
+// or a kill leaves no half conversation to be taken for a whole one.
+type Staged struct {
+	*Conversation
+	name string
+}
+
+// Stage begins a conversation that will have this name, or with none the time. Discard must follow.
+func Stage(name string) (*Staged, error) {
+	parent, err := prepare(name)
+	if err != nil {
+		return nil, err
+	}
+	if name != "" && isDir(filepath.Join(parent, name)) {
+		return nil, existsError(name)
+	}
+	dir, err := os.MkdirTemp(parent, ".new-")
+	if err != nil {
+		return nil, err
+	}
+	conversation, err := Open(dir)
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	return &Staged{conversation, name}, nil
+}
+
+// Publish gives the conversation its name, and returns its directory.
+func (s *Staged) Publish() (string, error) {
+	if err := s.Close(); err != nil {
+		return "", err
+	}
+	return claim(s.name, func(dir string) error { return os.Rename(s.Dir, dir) })
+}
+
+// Discard removes the conversation, unless it was published.
+func (s *Staged) Discard() {
+	_ = s.Close()
+	_ = os.RemoveAll(s.Dir)
+}
+
+// Exists reports whether an error says that a name is taken.
+func Exists(err error) bool {
+	_, exists := errors.AsType[existsError](err)
+	return exists
+}
+
+// Copy makes a new conversation of this one's messages, attachments, title and
+// values. Other files stay behind: hinata kept an agent's secrets among them.
+func (c *Conversation) Copy(name string) (string, error) {
+	if err := c.refresh(); err != nil {
+		return "", err
+	}
+	staged, err := Stage(name)
+	if err != nil {
+		return "", err
+	}
+	defer staged.Discard()
+	title, err := c.Meta("title")
+	if title != nil {
+		err = cmp.Or(err, staged.SetMeta("title", *title))
+	}
+	for _, f := range c.files {
+		err = cmp.Or(err, c.copyFile(f.name, staged.Dir))
+	}
+	err = cmp.Or(err, fs.WalkDir(os.DirFS(c.Dir), metaDir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil
+		case err != nil, entry.IsDir():
+			return err
+		case !entry.Type().IsRegular(): // a link could bring in any file of the user's as an attachment
+			return exit.Errorf(exit.Usage, "%s is not a plain file; remove it", filepath.Join(c.Dir, name))
+		}
+		return c.copyFile(name, staged.Dir)
+	}))
+	if err != nil {
+		return "", fmt.Errorf("cannot copy the conversation: %w", err)
+	}
+	return staged.Publish()
+}
+
+func (c *Conversation) copyFile(name, to string) error {
+	content, err := os.ReadFile(filepath.Join(c.Dir, name))
+	if err != nil {
+		return err
+	}
+	target := filepath.Join(to, name)
+	return cmp.Or(os.MkdirAll(filepath.Dir(target), dirs.DirMode), os.WriteFile(target, content, dirs.FileMode))
+}
