@@ -47,21 +47,21 @@ func readMessage(ctx context.Context, cmd *cli.Command, role, words string) (mes
 	if message.Attachments, err = attachments(ctx, sources...); err != nil {
 		return message, err
 	}
-	prompt := input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin") || slices.Contains(sources, "-"), MayBeEmpty: role == wire.Tool || len(sources) > 0}
+	prompt := input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin") || slices.Contains(sources, "-"), MayBeEmpty: role == wire.Tool, Optional: len(sources) > 0}
 	message.Role = role
 	message.Content, err = prompt.Read(ctx)
 	return message, err
 }
 
-func attachments(ctx context.Context, sources ...string) (named []wire.Attachment, err error) {
-	for _, source := range sources {
-		attachment, err := attach.Named(ctx, source)
-		if err != nil {
-			return nil, err
-		}
-		named = append(named, attachment)
+func attachments(ctx context.Context, sources ...string) ([]wire.Attachment, error) {
+	if len(sources) == 0 {
+		return nil, nil
 	}
-	return named, load(ctx, named)
+	settings, err := config.Load()
+	if err != nil {
+		return nil, err
+	}
+	return attach.All(ctx, sources, settings.Offline)
 }
 
 func load(ctx context.Context, attachments []wire.Attachment) error {

@@ -13,6 +13,7 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/attach"
+	"kumi/lib/fence"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -90,31 +91,18 @@ func writeMarkdown(out *bufio.Writer, d Document) error {
 			name := literal(nameOf(section.Attachment))
 			switch {
 			case section.Attachment.MIME == attach.Text:
-				section.Text = name + "\n\n" + Fenced(section.AttachedText())
+				section.Text = name + "\n\n" + fence.Around(section.AttachedText())
 			case isImage(section.Attachment):
 				section.Text = "![" + name + "](" + dataURI(section.Attachment) + ")"
 			default:
 				section.Text = "[" + name + "](" + dataURI(section.Attachment) + ")"
 			}
 		} else if section.Verbatim {
-			section.Text = Fenced(section.Text)
+			section.Text = fence.Around(section.Text)
 		}
 		_, _ = out.WriteString("\n" + section.Markdown())
 	}
 	return nil
-}
-
-// Fenced returns text as a code block that no line of it can end.
-func Fenced(text string) string {
-	longest, run := 2, 0
-	for _, b := range []byte(text) {
-		if run++; b != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }
 
 // literal keeps a title or a name from being read as Markdown.

@@ -36,7 +36,7 @@ func (m Message) Sections(withReasoning bool) (sections []Section) {
 }
 
 // Markdown returns the text under its heading.
-func (s Section) Markdown() string { return "## " + s.Heading + "\n\n" + s.Text + "\n" }
+func (s Section) Markdown() string { return "## " + s.Heading + "\n\n" + withNewline(s.Text) }
 
 // AttachedText returns what an attached text file says, or else "".
 func (s Section) AttachedText() string {

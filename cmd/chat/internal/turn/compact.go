@@ -120,8 +120,11 @@ func (c *compactor) afterOverflow(ctx context.Context, overflow error, count int
 // heed takes the limit from the words of an overflow, where they give it.
 func (c *compactor) heed(overflow error) {
 	found := regexp.MustCompile(`(?:context length is|prompt length is|context size \(|tokens >|tokens allowed \() ?(\d+)`).FindStringSubmatch(overflow.Error())
-	if found != nil {
-		c.limit, _ = strconv.Atoi(found[1])
+	if found == nil {
+		return
+	}
+	if limit, _ := strconv.Atoi(found[1]); c.limit == 0 || limit < c.limit {
+		c.limit = limit
 	}
 }
 
