@@ -13,7 +13,6 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/attach"
-	"kumi/lib/fence"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -91,14 +90,14 @@ func writeMarkdown(out *bufio.Writer, d Document) error {
 			name := literal(nameOf(section.Attachment))
 			switch {
 			case section.Attachment.MIME == attach.Text:
-				section.Text = name + "\n\n" + fence.Around(section.AttachedText())
+				section.Text = name + "\n\n" + Fenced(section.AttachedText())
 			case isImage(section.Attachment):
 				section.Text = "![" + name + "](" + dataURI(section.Attachment) + ")"
 			default:
 				section.Text = "[" + name + "](" + dataURI(section.Attachment) + ")"
 			}
 		} else if section.Verbatim {
-			section.Text = fence.Around(section.Text)
+			section.Text = Fenced(section.Text)
 		}
 		_, _ = out.WriteString("\n" + section.Markdown())
 	}
@@ -123,4 +122,13 @@ func dataURI(attachment *wire.Attachment) string {
 		kind = attachment.MIME
 	}
 	return "data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(attachment.Data)
+}
+
+// Fenced returns text as a code block that no line of it can end.
+func Fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

@@ -6,13 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"kumi/lib/dirs"
 	"kumi/lib/wire"
 )
 
-// asideDir holds a numbered folder for each set of files that was taken out.
+// asideDir holds a folder for each set of files that was taken out.
 // Their notes stay in .meta, so a file that is moved back is whole again.
 const asideDir = ".undone"
 
@@ -64,10 +63,48 @@ func (c *Conversation) from(number int64) (names []string) {
 	return names
 }
 
-// SetAside moves files to where Redo finds them next. It needs the lock.
+// set is a folder of files that were taken out together.
+type set struct {
+	// order is highest for the one that is brought back next.
+	order int
+	// from is one more than the number of the message that they followed, or 0.
+	from int64
+}
+
+const setFormat = "%d-from-%d"
+
+func (c *Conversation) pathOf(s set) string {
+	return filepath.Join(c.Dir, asideDir, fmt.Sprintf(setFormat, s.order, s.from))
+}
+
+// sets returns them in the order in which they are brought back.
+func (c *Conversation) sets() (sets []set) {
+	entries, _ := os.ReadDir(filepath.Join(c.Dir, asideDir))
+	for _, entry := range entries {
+		var s set
+		if _, err := fmt.Sscanf(entry.Name(), setFormat, &s.order, &s.from); err == nil {
+			sets = append(sets, s)
+		}
+	}
+	slices.SortFunc(sets, func(a, b set) int { return b.order - a.order })
+	return sets
+}
+
+// SetAside moves files, given in order, to where Redo finds them next. It needs the lock.
 func (c *Conversation) SetAside(names []string) error {
-	sets := c.setsAside()
-	return c.moveAside(names, slices.Max(append(sets, 0))+1)
+	s := set{order: 1}
+	if sets := c.sets(); len(sets) > 0 {
+		s.order = sets[0].order + 1
+	}
+	for _, f := range c.files {
+		if len(names) == 0 || f.name == names[0] {
+			break
+		}
+		if f.kind != wire.System && f.kind != Summary {
+			s.from = f.number + 1
+		}
+	}
+	return c.moveAside(names, s)
 }
 
 // Redo brings back the files that were set aside last. What has taken their
@@ -76,57 +113,46 @@ func (c *Conversation) Redo() (restored, displaced []string, err error) {
 	if err := c.refresh(); err != nil {
 		return nil, nil, err
 	}
-	sets := c.setsAside()
+	sets := c.sets()
 	if len(sets) == 0 {
 		return nil, nil, fmt.Errorf("nothing is set aside in %s; chat undo and chat retry do that", filepath.Base(c.Dir))
 	}
-	set, err := Open(c.setPath(slices.Max(sets)))
+	// An answer waits until its question is back.
+	next := sets[max(0, slices.IndexFunc(sets, func(s set) bool {
+		return s.from == 0 || slices.ContainsFunc(c.files, func(f *file) bool { return f.number == s.from-1 })
+	}))]
+	folder, err := Open(c.pathOf(next))
 	if err != nil {
 		return nil, nil, err
 	}
-	defer set.Close()
-	listed, err := set.list()
+	defer folder.Close()
+	listed, err := folder.list()
 	if err != nil {
 		return nil, nil, err
 	}
-	if sortFiles(listed); len(listed) > 0 {
-		displaced = c.from(listed[0].number)
-	}
+	sortFiles(listed)
 	for _, f := range listed {
 		restored = append(restored, f.name)
 	}
-	if err := c.moveAside(displaced, slices.Min(sets)-1); err != nil {
+	displaced = c.from(next.from)
+	if err := c.moveAside(displaced, set{sets[len(sets)-1].order - 1, next.from}); err != nil {
 		return nil, nil, err
 	}
-	if err := move(restored, set.Dir, c.Dir); err != nil {
+	if err := move(restored, folder.Dir, c.Dir); err != nil {
 		return nil, nil, err
 	}
-	for _, emptied := range []string{filepath.Join(set.Dir, "reasoning"), set.Dir, filepath.Dir(set.Dir)} {
+	for _, emptied := range []string{filepath.Join(folder.Dir, "reasoning"), folder.Dir, filepath.Dir(folder.Dir)} {
 		_ = os.Remove(emptied)
 	}
 	return restored, displaced, nil
 }
 
-func (c *Conversation) setPath(number int) string {
-	return filepath.Join(c.Dir, asideDir, strconv.Itoa(number))
-}
-
-func (c *Conversation) setsAside() (numbers []int) {
-	entries, _ := os.ReadDir(filepath.Join(c.Dir, asideDir))
-	for _, entry := range entries {
-		if number, err := strconv.Atoi(entry.Name()); err == nil {
-			numbers = append(numbers, number)
-		}
-	}
-	return numbers
-}
-
 // moveAside takes the last file first, so that a kill leaves the start of the story.
-func (c *Conversation) moveAside(names []string, set int) error {
+func (c *Conversation) moveAside(names []string, s set) error {
 	names = slices.Clone(names)
 	slices.Reverse(names)
 	c.withheld, c.files = nil, nil
-	return move(names, c.Dir, c.setPath(set))
+	return move(names, c.Dir, c.pathOf(s))
 }
 
 func move(names []string, from, to string) error {
