@@ -51,6 +51,9 @@ func (e *Editor) Read(ctx context.Context, draft string) (string, error) {
 		return "", err
 	}
 	defer e.screen.leave()
+	if err := e.keyboard.takeTypedAhead(ctx); err != nil {
+		return "", err
+	}
 	for {
 		if !e.keyboard.hasMore() {
 			e.screen.draw(&e.area)

@@ -27,9 +27,20 @@ const burstGap = 10 * time.Millisecond
 type keyboard struct {
 	decoder uv.EventDecoder
 	pending []byte
+	// fresh is set while none of the last burst has been taken.
+	fresh bool
 }
 
 func (k *keyboard) hasMore() bool { return len(k.pending) > 0 }
+
+// takeTypedAhead reads what was typed in line mode, where Linux has turned Ctrl-D into a zero.
+func (k *keyboard) takeTypedAhead(ctx context.Context) (err error) {
+	if !k.hasMore() && isReadable(0) {
+		err = k.readBurst(ctx)
+		k.pending = bytes.ReplaceAll(k.pending, []byte{0}, []byte{ansi.EOT})
+	}
+	return err
+}
 
 // next returns a key, a paste, or nil for anything else.
 func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
@@ -37,7 +48,9 @@ func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
 		if err := k.readBurst(ctx); err != nil {
 			return nil, err
 		}
-		if isUnmarkedPaste(k.pending) {
+	}
+	if k.fresh {
+		if k.fresh = false; isUnmarkedPaste(k.pending) {
 			return k.paste(len(k.pending), 0), nil
 		}
 	}
@@ -103,6 +116,7 @@ func (k *keyboard) line(ctx context.Context) (string, error) {
 
 // readBurst waits for input, and takes all that follows it without a pause.
 func (k *keyboard) readBurst(ctx context.Context) error {
+	k.fresh = !k.hasMore()
 	err := k.read(ctx)
 	for err == nil && isReadable(burstGap) {
 		err = k.read(ctx)

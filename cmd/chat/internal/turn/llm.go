@@ -2,6 +2,7 @@ package turn
 
 import (
 	"context"
+	"fmt"
 
 	"kumi/lib/config"
 	"kumi/lib/rpc"
@@ -48,13 +49,23 @@ func (l *LLM) Resolve(ctx context.Context, name string) (model wire.Model, err e
 	if err := l.Start(); err != nil {
 		return model, err
 	}
-	model, known := l.resolved[name]
-	if !known {
-		if err = l.process.Do(ctx, "resolve", wire.Resolve{Model: name}, &model, nil); err == nil {
-			l.resolved[name], l.resolved[model.ID] = model, model
-		}
+	if model, known := l.resolved[name]; known {
+		return model, nil
 	}
-	return model, err
+	// The event has two members called id: the request's, and then the model's.
+	var done struct {
+		ID      wire.JSON `json:"id"`
+		Context int       `json:"context"`
+	}
+	if err := l.process.Do(ctx, "resolve", wire.Resolve{Model: name}, &done, nil); err != nil {
+		return model, err
+	}
+	if err := wire.Decode(done.ID, &model.ID); err != nil {
+		return model, fmt.Errorf("llm did not name the model: %w", err)
+	}
+	model.Context = done.Context
+	l.resolved[name], l.resolved[model.ID] = model, model
+	return model, nil
 }
 
 func (l *LLM) generate(ctx context.Context, turn wire.Turn, messages []wire.JSON, emit rpc.Emit) (answer wire.Answer, err error) {
