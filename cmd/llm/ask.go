@@ -38,7 +38,7 @@ func ask(ctx context.Context, cmd *cli.Command, models *engine.Engine) error {
 		}
 		generate := func(emit rpc.Emit) (wire.Answer, error) {
 			if follow == nil {
-				return askAndSave(ctx, cmd, models, request, emit)
+				return askAndSave(ctx, cmd, models, request, f.extract, emit)
 			}
 			reply, dir, err := history.FollowUp(ctx, *follow, request, emit)
 			tool.SetData(ctx, "dir", dir)
@@ -55,6 +55,8 @@ func conversationToFollow(cmd *cli.Command) (*wire.Open, error) {
 	switch name := cmd.String("session"); {
 	case cmd.IsSet("session") && (name == "" || cmd.Bool("continue")):
 		return nil, tool.Usagef(cmd, "--session needs a name, and does not go with --continue")
+	case cmd.Bool("cache") && (name != "" || cmd.Bool("continue")):
+		return nil, tool.Usagef(cmd, "--cache does not go with --continue or --session")
 	case name != "":
 		return &wire.Open{Conversation: name, Create: true}, nil
 	case cmd.Bool("continue"):
@@ -64,9 +66,13 @@ func conversationToFollow(cmd *cli.Command) (*wire.Open, error) {
 	return nil, nil
 }
 
-func askAndSave(ctx context.Context, cmd *cli.Command, models *engine.Engine, request backend.Request, emit rpc.Emit) (wire.Answer, error) {
+func askAndSave(ctx context.Context, cmd *cli.Command, models *engine.Engine, request backend.Request, needsCode bool, emit rpc.Emit) (wire.Answer, error) {
+	generate := models.Generate
+	if cmd.Bool("cache") {
+		generate = cached{models, needsCode, cmd.Bool("usage")}.generate
+	}
 	var usage *wire.Usage
-	reply, err := models.Generate(ctx, request, func(kind string, body any) error {
+	reply, err := generate(ctx, request, func(kind string, body any) error {
 		if used, ok := body.(wire.Usage); ok {
 			usage = &used
 		}

@@ -31,6 +31,7 @@ func main() {
 			`git diff --staged | llm -t commit`,
 			`llm -m sonnet "what is a pty?"; llm -c "and a tty?"`,
 			`llm -a receipt.jpg --schema 'shop, total float, paid bool'`,
+			`llm --csv --schema 'label bug|billing|other' 'Classify: {{text}}' < tickets.csv`,
 			`llm --list-models gemini`,
 		),
 		Flags: append(answer.Flags(),
@@ -46,7 +47,15 @@ func main() {
 			&cli.StringFlag{Name: "session", Usage: "go on with the conversation `NAME|DIR`, or start it"},
 			&cli.BoolFlag{Name: "messages", Usage: "read stdin as JSON Lines messages"},
 			&cli.StringFlag{Name: "tools", Usage: "offer the tools in the JSON `FILE`"},
-			&cli.BoolFlag{Name: "dry-run", Usage: "print the request, and send nothing"},
+			&cli.BoolFlag{Name: "each", Usage: "ask about each line of stdin, and print one line for each"},
+			&cli.BoolFlag{Name: "csv", Usage: "ask about each row, whose cells fill {{column}}, and add the answer to it"},
+			&cli.BoolFlag{Name: "jsonl", Usage: "ask about each JSON object, whose members fill {{name}}, and add the answer to it"},
+			&cli.BoolFlag{Name: "embed", Usage: "print a vector for each line or record"},
+			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 8, Usage: "with --each or --embed, make `N` requests at once"},
+			&cli.FloatFlag{Name: "max-cost", Usage: "with --each or --embed, stop before the cost passes `DOLLARS`", HideDefault: true, Validator: tool.Positive[float64]},
+			&cli.BoolFlag{Name: "fresh", Usage: "with --each or --embed, start over and do not resume an unfinished run"},
+			&cli.BoolFlag{Name: "cache", Usage: "keep answers, and reuse them for the same request"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "print the request, or with --each the cost, and send nothing"},
 			&cli.BoolFlag{Name: "count", Usage: "print how many tokens the prompt is, and ask for no answer"},
 			&cli.BoolFlag{Name: "list-models", Usage: "list the models whose names hold the arguments, with their sizes and prices"},
 			tool.RPCFlag(),
@@ -63,8 +72,8 @@ type mode struct {
 }
 
 var modes = []mode{
-	{"list-models", listModels, []string{"count", "dry-run", "continue", "session", "save", "events"}},
-	{"count", count, []string{"dry-run", "continue", "session", "save", "events"}},
+	{"list-models", listModels, []string{"count", "dry-run", "continue", "session", "save", "events", "cache"}},
+	{"count", count, []string{"dry-run", "continue", "session", "save", "events", "cache"}},
 	{"dry-run", preview, []string{"continue", "session"}},
 }
 
@@ -74,24 +83,43 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		return serve(ctx, settings, err)
 	}
 	if err != nil {
-		if cmd.Bool("events") {
-			return rpc.Events(cmd.Writer).Finish(nil, err)
-		}
-		return err
+		return inEvents(cmd, err)
 	}
 	models := engine.New(settings)
 	defer models.Close()
 	models.WantsPrices = cmd.Bool("usage")
+	models.Router.MayBeCached = cmd.Bool("cache")
+	if i := slices.IndexFunc(eachModes, cmd.Bool); i >= 0 {
+		return inEvents(cmd, each(ctx, cmd, models, eachModes[i]))
+	}
+	if i := slices.IndexFunc(onlyForEach, cmd.IsSet); i >= 0 {
+		return inEvents(cmd, tool.Usagef(cmd, "--%s goes only with --each, --csv, --jsonl or --embed", onlyForEach[i]))
+	}
 	for _, mode := range modes {
 		if !cmd.Bool(mode.flag) {
 			continue
 		}
-		if i := slices.IndexFunc(mode.refuses, cmd.IsSet); i >= 0 {
-			return tool.Usagef(cmd, "--%s does not go with --%s", mode.refuses[i], mode.flag)
+		if err := refuse(cmd, mode.flag, mode.refuses...); err != nil {
+			return err
 		}
 		ctx, cancel := answer.WithTimeout(ctx, cmd)
 		defer cancel()
 		return mode.run(ctx, cmd, models)
 	}
 	return ask(ctx, cmd, models)
+}
+
+func refuse(cmd *cli.Command, mode string, flags ...string) error {
+	if i := slices.IndexFunc(flags, cmd.IsSet); i >= 0 {
+		return tool.Usagef(cmd, "--%s does not go with --%s", flags[i], mode)
+	}
+	return nil
+}
+
+// inEvents makes a failure the last event too, if events were asked for.
+func inEvents(cmd *cli.Command, err error) error {
+	if err != nil && cmd.Bool("events") {
+		return rpc.Events(cmd.Writer).Finish(nil, err)
+	}
+	return err
 }

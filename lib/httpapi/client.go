@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// MostParallel is how many requests at once keep their connections.
+const MostParallel = 1024
+
 // NewClient returns a client for the API at baseURL. It follows no redirect,
 // which would carry the key and the prompt elsewhere. If socket is set, every
 // request goes to that Unix socket.
@@ -25,7 +28,7 @@ func NewClient(baseURL, socket string) *http.Client {
 		ForceAttemptHTTP2:   secure,
 		TLSHandshakeTimeout: 30 * time.Second,
 		IdleConnTimeout:     10 * time.Minute,
-		MaxIdleConnsPerHost: 64,
+		MaxIdleConnsPerHost: MostParallel,
 		// A compressed stream arrives in blocks, which holds text back.
 		DisableCompression: true,
 		ReadBufferSize:     32 << 10,

@@ -15,6 +15,7 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/ledger"
 	"kumi/cmd/llm/internal/markup"
+	"kumi/cmd/llm/internal/pace"
 	"kumi/cmd/llm/internal/route"
 	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/config"
@@ -28,6 +29,10 @@ type Engine struct {
 	Router *route.Router
 	// WantsPrices lets a model's price be downloaded, as the user has asked for a cost.
 	WantsPrices bool
+	// Pace is set for a run of many requests. They share a rate limit, and no text of theirs is shown before it is whole.
+	Pace *pace.Pace
+	// Spent, if set, is told all that the ledger is.
+	Spent func(usage wire.Usage, estimated bool)
 
 	ledger    ledger.Ledger
 	described memo[wire.Model]
@@ -73,7 +78,7 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 			return nil
 		}
 		failure := way.Explain(err)
-		if failure.Message = try.partial(); try.printed {
+		if failure.Message = try.partial(); try.printed && e.Pace == nil {
 			failure.RetryAfter = nil // what has been printed cannot be taken back
 		}
 		if failure.Kind == wire.KindOverflow {
@@ -108,6 +113,9 @@ func (e *Engine) account(model wire.Model, reported *wire.Usage, estimate func()
 		usage.Cost = math.Round(model.Price.Of(usage)*1e12) / 1e12
 	}
 	e.ledger.Record(model.ID, usage, reported == nil)
+	if e.Spent != nil {
+		e.Spent(usage, reported == nil)
+	}
 	if reported == nil {
 		return nil
 	}

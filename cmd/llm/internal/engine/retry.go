@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"time"
@@ -20,11 +21,11 @@ const (
 // retrying calls try until it succeeds, fails for good, or has used up the retries.
 func (e *Engine) retrying(ctx context.Context, emit rpc.Emit, try func() *wire.Failure) error {
 	for retries := 0; ; retries++ {
-		failure := try()
+		failure := e.paced(ctx, emit, try)
 		if failure == nil {
 			return nil
 		}
-		if failure.RetryAfter == nil || retries == e.Router.Settings.Retries {
+		if failure.RetryAfter == nil || retries == e.Router.Settings.Retries || e.Pace != nil && failure.Kind == wire.KindRate {
 			return failure
 		}
 		if err := waitToRetry(ctx, failure, retries+1, emit); err != nil {
@@ -33,11 +34,49 @@ func (e *Engine) retrying(ctx context.Context, emit rpc.Emit, try func() *wire.F
 	}
 }
 
+// paced waits out a rate limit together with the run's other requests. That
+// uses up no retries: among many, some are bound to be refused again and again.
+func (e *Engine) paced(ctx context.Context, emit rpc.Emit, try func() *wire.Failure) *wire.Failure {
+	if e.Pace == nil {
+		return try()
+	}
+	var first time.Time
+	for refusals := 0; ; refusals++ {
+		started, err := e.Pace.Wait(ctx)
+		if err != nil {
+			return wire.AsFailure(err)
+		}
+		failure := try()
+		if failure == nil || failure.Kind != wire.KindRate || failure.RetryAfter == nil {
+			e.Pace.Passed()
+			return failure
+		}
+		asked := tool.Seconds(*failure.RetryAfter)
+		if first = cmp.Or(first, started); asked > longestWait {
+			failure = tooLong(failure)
+			failure.RetryAfter = nil // no other request need try
+			return failure
+		}
+		retries := e.Router.Settings.Retries
+		if retries == 0 || refusals >= retries && time.Since(first) > longestWait {
+			return failure
+		}
+		e.Pace.Refused(started, asked)
+		if err := emit("retry", wire.Retry{Attempt: refusals + 1, Wait: asked.Seconds(), Error: failure.Text, Kind: failure.Kind}); err != nil {
+			return wire.AsFailure(err)
+		}
+	}
+}
+
+func tooLong(failure *wire.Failure) *wire.Failure {
+	failure.Text += " (it asks for a wait of " + tool.Seconds(*failure.RetryAfter).Round(time.Second).String() + ")"
+	return failure
+}
+
 func waitToRetry(ctx context.Context, failure *wire.Failure, retry int, emit rpc.Emit) error {
 	wait := tool.Seconds(*failure.RetryAfter)
 	if wait > longestWait {
-		failure.Text += " (it asks for a wait of " + wait.Round(time.Second).String() + ")"
-		return failure
+		return tooLong(failure)
 	}
 	if wait <= 0 {
 		wait = min(firstBackoff<<min(retry-1, 8), lastBackoff)

@@ -44,6 +44,9 @@ func (r *Router) Resolve(ctx context.Context, name string, purpose Purpose) (pro
 		providerName, model, _ = strings.Cut(name, "/")
 		provider, _ = r.Settings.Provider(providerName)
 	}
+	if r.MayBeCached {
+		return provider, model, nil
+	}
 	return provider, model, r.check(provider)
 }
 
@@ -94,7 +97,7 @@ func (r *Router) findDefault(ctx context.Context, purpose Purpose) (string, erro
 		if purpose == Vectors {
 			model = provider.EmbeddingModel
 		}
-		if model != "" && keys.Has(provider) && r.check(provider) == nil {
+		if model != "" && keys.Has(provider) && (r.MayBeCached || r.check(provider) == nil) {
 			return name + "/" + model, nil
 		}
 	}

@@ -3,6 +3,7 @@ package route
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"sync"
 
@@ -16,6 +17,8 @@ import (
 // Router keeps one route to each provider, so that its connections and its key are made once.
 type Router struct {
 	Settings *config.Settings
+	// MayBeCached puts off the refusal of a provider that cannot be reached until it is needed.
+	MayBeCached bool
 
 	mu     sync.Mutex
 	routes map[string]*Route
@@ -37,6 +40,9 @@ func (r *Router) Open(ctx context.Context, provider config.Provider) (*Route, er
 	defer r.mu.Unlock()
 	if route := r.routes[provider.Name]; route != nil {
 		return route, nil
+	}
+	if err := r.check(provider); err != nil && r.MayBeCached {
+		return nil, fmt.Errorf("the answer is not in the cache: %w", err)
 	}
 	key, err := keys.Find(ctx, provider)
 	if err != nil {

@@ -112,6 +112,12 @@ func Memory(entrant string) Target {
 	return ofOne(entrant, "peak memory", "%.1f MB", func(row Row) float64 { return megabytes(row.Peak) })
 }
 
+// Growth is how many megabytes more than short the peak of long is.
+func Growth(long, short string) Target {
+	return Target{name: "memory of " + long + " over " + short, entrants: []string{long, short}, format: "%.1f MB",
+		figure: func(rows []Row) float64 { return megabytes(rows[0].Peak - rows[1].Peak) }}
+}
+
 // Connections is how many connections the entrant opens.
 func Connections(entrant string) Target {
 	return ofOne(entrant, "connections", "%.0f", func(row Row) float64 { return float64(row.Connections) })

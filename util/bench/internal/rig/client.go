@@ -23,6 +23,8 @@ type Client struct {
 
 	program string
 	args    []string
+	// runner is a command of the system's that starts the program.
+	runner []string
 }
 
 // Bare is the bare Go HTTP client.
@@ -37,6 +39,12 @@ func Peer(peer *peers.Peer, args ...string) Client { return Client{Peer: peer, a
 // With returns the client with more arguments.
 func (c Client) With(args ...string) Client {
 	c.args = slices.Concat(c.args, args)
+	return c
+}
+
+// Under returns the client as started by a command such as xargs.
+func (c Client) Under(runner ...string) Client {
+	c.runner = runner
 	return c
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -47,7 +48,8 @@ func (r *Rig) Command(ctx context.Context, client Client) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, path, client.args...)
+	argv := slices.Concat(client.runner, []string{path}, client.args)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = r.Path(Workspace), r.env
 	// In a session of its own it finds no terminal, and is one group to kill.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -90,6 +92,7 @@ func (r *Rig) Run(ctx context.Context, client Client, stdin string, script provi
 }
 
 func (r *Rig) meter(cmd *exec.Cmd) (sample Sample, err error) {
+	program := cmd.Path
 	if cmd.Path, err = built(r.folders.Bench, "meter"); err != nil {
 		return sample, err
 	}
@@ -98,7 +101,7 @@ func (r *Rig) meter(cmd *exec.Cmd) (sample Sample, err error) {
 		return sample, err
 	}
 	defer figures.Close()
-	cmd.Args, cmd.ExtraFiles = append([]string{cmd.Path}, cmd.Args...), []*os.File{toFigures}
+	cmd.Args, cmd.ExtraFiles = append([]string{cmd.Path, program}, cmd.Args[1:]...), []*os.File{toFigures}
 	err = cmd.Run()
 	_ = toFigures.Close()
 	if err != nil {

@@ -1,0 +1,118 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"kumi/cmd/llm/internal/backend"
+	"kumi/cmd/llm/internal/engine"
+	"kumi/cmd/llm/internal/fence"
+	"kumi/cmd/llm/internal/records"
+	"kumi/lib/rpc"
+	"kumi/lib/wire"
+)
+
+func (r *run) answer(ctx context.Context, t *task) {
+	it := t.items[0]
+	if it.err != nil || it.Blank {
+		return
+	}
+	call, err := r.call(ctx, r.asFirstAsked(ctx, it.Record))
+	if it.err = err; err != nil {
+		return
+	}
+	key := r.scope.Request(call.Request)
+	if r.Cache != nil {
+		if r.budget.limit > 0 {
+			<-t.before // or an equal record further on could claim the key, and then wait for this one
+		}
+		defer r.Cache.Claim(key)()
+	}
+	var reply wire.Answer
+	value, cached := r.recall(key, func(value []byte) bool {
+		var earlier wire.Answer
+		if wire.Decode(value, &earlier) != nil {
+			return false
+		}
+		text, err := r.textOf(earlier)
+		if err == nil {
+			reply, it.text = earlier, text
+		}
+		return err == nil
+	})
+	if it.reused = value != nil; r.DryRun {
+		r.plan.add(it, key, call.Estimate(), r.Cache != nil, call)
+		return
+	}
+	if !it.reused {
+		it.err = r.pay(ctx, t, call.Estimate(), func(ctx context.Context, emit rpc.Emit) (err error) {
+			if reply, err = r.Engine.Run(ctx, call, emit); err == nil {
+				it.text, err = r.textOf(reply)
+			}
+			return err
+		})
+		if it.err != nil {
+			return
+		}
+		value, _ = wire.Encode(reply) // it came as JSON
+	}
+	if r.Cache != nil && !cached && reply.Finish != wire.FinishLength {
+		r.Cache.Put(key, value)
+	} else if !it.reused {
+		r.journal.Put(key, value)
+	}
+	if reply.Finish == wire.FinishLength {
+		r.status.warn("line %d: the answer was cut off at the token limit", it.Line)
+	}
+}
+
+// asFirstAsked is for a run that is given the output of one that had failures:
+// a record that is sent whole must not have become another question. Where the
+// fields are the answers to some other prompt, they are a part of the record.
+func (r *run) asFirstAsked(ctx context.Context, record *records.Record) *records.Record {
+	original, failed := r.layout.Original(record)
+	if original == nil || !r.journal.Resumes() {
+		return record
+	}
+	if call, err := r.call(ctx, original); err == nil && (failed || r.journal.Has(r.scope.Request(call.Request))) {
+		return original
+	}
+	return record
+}
+
+func (r *run) call(ctx context.Context, record *records.Record) (*engine.Call, error) {
+	system, content, err := r.Prompt.texts(record)
+	if err != nil {
+		return nil, err
+	}
+	question := backend.Message{Role: wire.User, Content: wire.String(content)}
+	if question.Attachments, err = r.attachments.of(ctx, record); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(content) == "" && question.Attachments == nil {
+		return nil, errEmpty
+	}
+	request := r.Base
+	if request.Messages = nil; system != "" {
+		request.Messages = []backend.Message{{Role: wire.System, Content: wire.String(system)}}
+	}
+	request.Messages = append(request.Messages, question)
+	return r.Engine.Prepare(ctx, request)
+}
+
+// textOf returns what is printed of an answer. One that fails here is not kept, so the next run asks again.
+func (r *run) textOf(reply wire.Answer) (string, error) {
+	text, found := reply.Message.Content, true
+	if r.Extract {
+		text, found = fence.First(text)
+	}
+	text = strings.TrimRight(text, "\r\n")
+	switch {
+	case reply.Finish == wire.FinishToolCalls, reply.Finish == wire.FinishLength && !r.Base.AllowCut:
+		return "", errors.New("the answer is not whole; ask again")
+	case !found, text == "":
+		return "", wire.Failf(wire.KindOther, "the answer has no code block (it begins %.80q); ask for one, or leave out -x", reply.Message.Content)
+	}
+	return text, nil
+}

@@ -1,0 +1,87 @@
+package batch
+
+import (
+	"context"
+	"strings"
+
+	"kumi/cmd/llm/internal/kept"
+	"kumi/lib/rpc"
+	"kumi/lib/tokens"
+	"kumi/lib/wire"
+)
+
+// wanted is a text that has no vector yet, and the records that wait for it.
+type wanted struct {
+	key   kept.Key
+	items []*item
+}
+
+func (r *run) embed(ctx context.Context, t *task) {
+	var texts []wanted
+	places := map[kept.Key]int{}
+	for _, it := range t.items {
+		if it.err != nil || strings.TrimSpace(it.question) == "" {
+			continue
+		}
+		key := r.scope.With(wire.Embed{Model: r.model.ID, Input: []string{it.question}, Params: r.Base.Params})
+		vector, cached := r.recall(key, func([]byte) bool { return true })
+		it.text, it.reused = string(vector), vector != nil
+		switch place, repeated := places[key]; {
+		case r.DryRun:
+			r.plan.add(it, key, tokens.Estimate(it.question), r.Cache != nil, nil)
+		case it.reused:
+			if r.Cache != nil && !cached {
+				r.Cache.Put(key, vector)
+			}
+		case repeated && r.Cache != nil:
+			it.reused, texts[place].items = true, append(texts[place].items, it)
+		default:
+			places[key], texts = len(texts), append(texts, wanted{key, []*item{it}})
+		}
+	}
+	if len(texts) > 0 {
+		r.embedTexts(ctx, t, texts)
+	}
+}
+
+// embedTexts halves a batch that is refused, until the texts at fault stand alone.
+func (r *run) embedTexts(ctx context.Context, t *task, texts []wanted) {
+	request, size := wire.Embed{Model: r.model.ID, Params: r.Base.Params}, 0
+	for _, text := range texts {
+		request.Input, size = append(request.Input, text.items[0].question), size+tokens.Estimate(text.items[0].question)
+	}
+	var embedded wire.Embedded
+	err := r.pay(ctx, t, size, func(ctx context.Context, emit rpc.Emit) (err error) {
+		embedded, err = r.Engine.Embed(ctx, request, emit)
+		return err
+	})
+	if err != nil && len(texts) > 1 && ctx.Err() == nil && mayBeOneText(wire.AsFailure(err)) {
+		r.embedTexts(ctx, t, texts[:len(texts)/2])
+		r.embedTexts(ctx, t, texts[len(texts)/2:])
+		return
+	}
+	for i, text := range texts {
+		for _, it := range text.items {
+			if it.err = err; err == nil {
+				it.text = string(embedded.Vectors[i])
+			}
+		}
+		switch {
+		case err != nil:
+		case r.Cache != nil:
+			r.Cache.Put(text.key, embedded.Vectors[i])
+		default:
+			r.journal.Put(text.key, embedded.Vectors[i])
+		}
+	}
+}
+
+func mayBeOneText(failure *wire.Failure) bool {
+	// llama-server reports a long text as a fault of its own.
+	return failure.Kind == wire.KindOverflow || failure.Kind == wire.KindRefused || isRejection(failure) || strings.Contains(failure.Text, "too large")
+}
+
+// isRejection reports whether the provider turned a request down for a reason that llm does not know.
+func isRejection(failure *wire.Failure) bool {
+	return failure.Kind == wire.KindOther && strings.Contains(failure.Text, "HTTP 4")
+}

@@ -1,0 +1,135 @@
+package records
+
+import (
+	"slices"
+	"strings"
+)
+
+// mostTitleRows is how far down a header is looked for.
+const mostTitleRows = 20
+
+// reading is a row near the top, under the separator that suits it best.
+type reading struct {
+	separator string
+	cells     []cell
+	// before is the number of lines above it, and last that of its own last line.
+	before, last int
+	// afterGap is set if an empty row is above it.
+	afterGap bool
+}
+
+func (r reading) names() (names []string) {
+	for _, c := range r.cells {
+		names = append(names, strings.TrimSpace(c.value))
+	}
+	return names
+}
+
+func (r reading) has(needs []string) bool {
+	names := r.names()
+	return !slices.ContainsFunc(needs, func(name string) bool { return matches(names, name) == nil })
+}
+
+// width does not count a cell that starts with a space, as after a comma in a sentence.
+func (r reading) width() (count int) {
+	for i, c := range r.cells {
+		if !isBlank(c.value) && (i == 0 || c.raw[0] != ' ') {
+			count++
+		}
+	}
+	return count
+}
+
+func (r reading) rank(needs []string) []int {
+	named := 0
+	if len(needs) > 0 && r.has(needs) {
+		named = 1
+	}
+	return []int{named, r.width(), len(r.cells)}
+}
+
+// read reads the next row that is not empty under each separator, of which the earlier wins a tie.
+func (s *source) read(separators, needs []string) (best reading, err error) {
+	for afterGap := false; ; afterGap = true {
+		before := s.number
+		best = reading{}
+		for _, separator := range separators {
+			s.number = before
+			r := reading{separator: separator, before: before, afterGap: afterGap}
+			if r.cells, err = s.row(separator); err != nil {
+				continue
+			}
+			if r.last = s.number; allBlank(r.cells) {
+				best = r
+				break
+			}
+			if best.cells == nil || slices.Compare(r.rank(needs), best.rank(needs)) > 0 {
+				best = r
+			}
+		}
+		if best.cells == nil {
+			return best, err
+		}
+		if s.number = best.last; !allBlank(best.cells) {
+			return best, nil
+		}
+	}
+}
+
+func allBlank(cells []cell) bool {
+	return !slices.ContainsFunc(cells, func(c cell) bool { return !isBlank(c.value) })
+}
+
+// findHeader returns the first row that has the needed columns, or if none are
+// named or found, the first that is no title. It leaves the source just below that row.
+func (s *source) findHeader(needs []string) (header reading, err error) {
+	s.holding = true
+	defer func() { s.holding, s.number = false, header.last }()
+	separators := []string{noSeparator, "\t", ";", ",", "|"}
+	first, err := s.next()
+	if err != nil {
+		return header, err
+	}
+	if named, found := strings.CutPrefix(strings.ToLower(strings.Trim(first, "\"\r\n")), "sep="); found && named != "" && strings.Trim(named, named[:1]) == "" {
+		separators = []string{named[:1]}
+	} else {
+		s.number = 0
+	}
+	var rows []reading
+	for len(rows) < mostTitleRows {
+		row, err := s.read(separators, needs)
+		if err != nil && len(rows) == 0 {
+			return header, err
+		}
+		if err != nil { // if it is more than the end, the rows will meet it again
+			break
+		}
+		if len(needs) > 0 && row.has(needs) {
+			return row, nil
+		}
+		if rows = append(rows, row); len(needs) == 0 && len(rows) == 2 && !mayBeTitle(rows[0], row) {
+			break
+		}
+	}
+	return belowTitle(rows), nil
+}
+
+// mayBeTitle reports whether a row is only its first cell, or stands apart from a wider one.
+func mayBeTitle(row, next reading) bool {
+	return allBlank(row.cells[1:]) || next.afterGap && next.width() > row.width()
+}
+
+// belowTitle takes a wider row for the header only if the table goes on as wide:
+// else the first row heads a single column, in which one value has a comma.
+func belowTitle(rows []reading) reading {
+	for i := 1; i < len(rows); i++ {
+		row := rows[i]
+		if row.width() <= rows[0].width() || !mayBeTitle(rows[0], rows[1]) {
+			continue
+		}
+		if i+1 < len(rows) && rows[i+1].separator == row.separator && len(rows[i+1].cells) == len(row.cells) {
+			return row
+		}
+	}
+	return rows[0]
+}
