@@ -6,22 +6,20 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/agent/internal/display"
-	"kumi/cmd/agent/internal/latest"
 	"kumi/cmd/agent/internal/loop"
 	"kumi/cmd/agent/internal/system"
 	"kumi/lib/answer"
 	"kumi/lib/config"
-	"kumi/lib/input"
+	"kumi/lib/current"
 	"kumi/lib/rpc"
 	"kumi/lib/sibling"
 	"kumi/lib/term"
 	"kumi/lib/tool"
-	"kumi/lib/wire"
 )
 
 func main() {
@@ -34,18 +32,12 @@ func main() {
 			`go vet ./... 2>&1 | agent --session cleanup -m "fix these"`,
 			`agent -c -m "now commit it"`,
 		),
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: "the task, as `TEXT` or @FILE; piped stdin is added"},
-			input.NoStdinFlag(),
-			&cli.StringFlag{Name: "model", Usage: "ask `PROVIDER/MODEL`, or an alias"},
-			answer.OptionFlag(),
-			&cli.StringFlag{Name: "session", Usage: "work in the conversation `NAME`, made if it is new"},
-			&cli.BoolFlag{Name: "continue", Aliases: []string{"c"}, Usage: "continue the latest session in this folder"},
+		Flags: append(slices.Concat(answer.TaskFlags("the task"), current.SessionFlags()),
 			&cli.BoolFlag{Name: "yolo", Usage: "run every command without asking, unconfined"},
 			&cli.IntFlag{Name: "max-steps", Value: 200, Usage: "stop after `N` replies from the model (default 200)", Validator: tool.Positive[int]},
 			answer.RawFlag(),
 			&cli.BoolFlag{Name: "events", Usage: "print events as JSON Lines instead of text"},
-		},
+		),
 		Action: run,
 	})
 }
@@ -93,26 +85,21 @@ func work(ctx context.Context, cmd *cli.Command, emit rpc.Emit) (outcome loop.Ou
 	if err != nil {
 		return outcome, err
 	}
-	latest.Set(session.Dir)
+	current.SetSession(session.Dir)
 	return agent.Run(ctx, task)
 }
 
 func readTask(ctx context.Context, cmd *cli.Command, settings *config.Settings) (task loop.Task, err error) {
-	task = loop.Task{Model: cmd.String("model"), MaxSteps: cmd.Int("max-steps"), Session: wire.Open{Conversation: cmd.String("session"), Create: true}}
-	words, err := input.Text(cmd.String("message"))
-	switch {
-	case err != nil:
-		return task, err
-	case !cmd.IsSet("message") && term.Is(os.Stdin):
+	task = loop.Task{Model: cmd.String("model"), Reasoning: cmd.String("reasoning"), MaxSteps: cmd.Int("max-steps")}
+	if !cmd.IsSet("message") && term.Is(os.Stdin) {
 		return task, tool.Usagef(cmd, "there is no task: give one with -m TEXT")
-	case namesModel(settings, strings.TrimSpace(words)):
-		return task, tool.Usagef(cmd, "-m is the message here, and %q is a model: give that with --model", words)
-	case cmd.IsSet("session") && (cmd.Bool("continue") || task.Session.Conversation == ""):
-		return task, tool.Usagef(cmd, "--session needs a name, and cannot go with -c")
-	case cmd.Bool("continue"):
-		if task.Session = (wire.Open{Conversation: latest.Get()}); task.Session.Conversation == "" {
-			return task, tool.Usagef(cmd, "there is no session to continue in this folder: leave out -c, or give --session NAME")
-		}
+	}
+	message, err := answer.Task(cmd, settings)
+	if err != nil {
+		return task, err
+	}
+	if task.Session, err = current.Session(cmd); err != nil {
+		return task, err
 	}
 	if task.Params, err = answer.Params(cmd); err != nil {
 		return task, err
@@ -120,15 +107,6 @@ func readTask(ctx context.Context, cmd *cli.Command, settings *config.Settings) 
 	if task.System, err = system.Prompt(settings); err != nil {
 		return task, fmt.Errorf("cannot read the instructions: %w", err)
 	}
-	task.Message, err = input.Prompt{Words: words, NoStdin: cmd.Bool("no-stdin")}.Read(ctx)
+	task.Message, err = message.Read(ctx)
 	return task, err
-}
-
-// namesModel lets a path such as local/notes.txt pass as a message.
-func namesModel(settings *config.Settings, words string) bool {
-	if !settings.IsModel(words) {
-		return false
-	}
-	_, err := os.Stat(words)
-	return err != nil || !strings.Contains(words, "/")
 }

@@ -2,12 +2,10 @@
 package main
 
 import (
-	"context"
-
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/llm-anthropic/internal/anthropic"
-	"kumi/lib/rpc"
+	"kumi/lib/driver"
 	"kumi/lib/tool"
 )
 
@@ -20,20 +18,6 @@ func main() {
 			`llm -m anthropic/claude-sonnet-4-5 "what is a pty?"`,
 			`llm -m anthropic/claude-opus-4-7 --reasoning high "find the race" < server.go`,
 		),
-		Action: serve,
-	})
-}
-
-func serve(ctx context.Context, _ *cli.Command) error {
-	driver := anthropic.New()
-	return tool.Serve(ctx, rpc.Server{
-		Handlers: map[string]rpc.Handler{
-			"init":     rpc.Handle(driver.Init),
-			"generate": rpc.Handle(driver.Generate),
-			"count":    rpc.Handle(driver.Count),
-			"models":   rpc.Handle(driver.Models),
-			"embed":    rpc.Handle(driver.Embed),
-		},
-		InOrder: []string{"init"},
+		Action: driver.Serve(anthropic.New()),
 	})
 }

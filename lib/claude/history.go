@@ -9,6 +9,7 @@ import (
 	"kumi/lib/driver"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
+	"kumi/prompts"
 )
 
 // Kind is the kind of a Block.
@@ -25,7 +26,7 @@ const (
 )
 
 // Empty stands for content where the APIs refuse to have none.
-var Empty = wire.JSON(`"(empty)"`)
+var Empty = wire.String(prompts.Notice("empty"))
 
 // Block is one part of a Turn.
 type Block struct {
@@ -117,7 +118,7 @@ func (h *history) user(message driver.Message) {
 			}
 			turn.Blocks, text = slices.Insert(turn.Blocks, after, Block{Kind: Result, Text: text, Call: wire.ToolCall{ID: id}}), nil
 		} else {
-			text = wire.String(fmt.Sprintf("[result of call %s]\n%s", id, decoded(text)))
+			text = wire.String(fmt.Sprintf(prompts.Notice("result-as-text")+"\n%s", id, decoded(text)))
 		}
 	}
 	for _, attachment := range message.Attachments {
@@ -146,7 +147,7 @@ func (h *history) assistant(message driver.Message, layout []slot) {
 		case block.Kind == Text && blank(block.Text):
 			continue
 		case block.Kind == Call && inText:
-			block = Block{Kind: Text, Text: wire.String(fmt.Sprintf("[call %s of the tool %s: %s]", call.ID, call.Name, call.Arguments))}
+			block = Block{Kind: Text, Text: wire.String(fmt.Sprintf(prompts.Notice("call-as-text"), call.ID, call.Name, call.Arguments))}
 		case block.Kind == Call:
 			block.Call = h.admit(call)
 		}

@@ -60,13 +60,13 @@ var BuiltIn = []Provider{
 	{Name: "together", BaseURL: "https://api.together.ai/v1", KeyEnv: "TOGETHER_API_KEY", DefaultModel: "openai/gpt-oss-120b"},
 	{Name: "cerebras", BaseURL: "https://api.cerebras.ai/v1", KeyEnv: "CEREBRAS_API_KEY", DefaultModel: "gpt-oss-120b"},
 	{Name: "bedrock", API: "bedrock", KeyEnv: "AWS_BEARER_TOKEN_BEDROCK", KeyOptional: true, DefaultModel: "global.anthropic.claude-sonnet-4-5-20250929-v1:0"},
-	{Name: "vertex", API: "google", KeyOptional: true},
+	{Name: "vertex", API: "google", KeyOptional: true, EmbeddingModel: "gemini-embedding-001"},
 	{Name: "azure", KeyEnv: "AZURE_OPENAI_API_KEY"},
 	{Name: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", KeyEnv: "LLAMA_API_KEY", KeyOptional: true},
 	{Name: "lmstudio", BaseURL: "http://127.0.0.1:1234/v1", KeyEnv: "LM_API_TOKEN", KeyOptional: true},
 	{Name: "vllm", BaseURL: "http://127.0.0.1:8000/v1", KeyEnv: "VLLM_API_KEY", KeyOptional: true},
 	{Name: "ollama", API: "ollama", KeyEnv: "OLLAMA_API_KEY", KeyOptional: true},
-	{Name: "local", API: "local", KeyEnv: "HF_TOKEN", KeyOptional: true},
+	{Name: "local", API: "local", KeyEnv: "HF_TOKEN", KeyOptional: true, EmbeddingModel: "minilm"},
 }
 
 // geminiKey is the other name under which Google's own tools look for its key.
@@ -107,6 +107,11 @@ func (p Provider) inEnvironment() Provider {
 		}
 	}
 	return p
+}
+
+// HasCloudCredentials reports whether, with no key, the driver turns to its cloud's own credentials.
+func (p Provider) HasCloudCredentials() bool {
+	return p.KeyOptional && (p.API == "bedrock" || p.API == "google" && p.Region+p.Project != "")
 }
 
 // HasDriver reports whether llm reaches the provider through an executable llm-NAME.

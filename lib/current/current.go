@@ -1,6 +1,6 @@
-// Package current remembers the conversation that a terminal or cron job is in.
+// Package current remembers the conversation that a terminal, a cron job or a folder is in.
 //
-// It belongs to the Unix session, so two terminals never write into each
+// A terminal's belongs to the Unix session, so two terminals never write into each
 // other's conversation, yet $(chat new) in a subshell still sets it.
 package current
 

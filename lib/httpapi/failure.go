@@ -31,7 +31,8 @@ var (
 		"context_length_exceeded", "exceeds the context", "maximum context length", "prompt is too long",
 		"input is too long", "exceeds the maximum number of tokens", "maximum prompt length", "reduce the length",
 		"too large for model", "exceed_context_size_error", "than the context length", "exceeded model token limit",
-		"context size has been exceeded", "exceed context limit", "too many input tokens",
+		"context size has been exceeded", "exceed context limit", "too many input tokens", "contextwindowexceeded",
+		"exceeds the available context", "is too large to process",
 	}
 	noCreditSigns = []string{
 		"insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded", "exceeded_current_quota",

@@ -153,7 +153,7 @@ func Advice(provider config.Provider) string {
 
 func inDotEnv(provider config.Provider) (value string, unreadable bool) {
 	// A cloud has credentials of its own, which a cloned project's file must not displace.
-	if provider.KeyEnv == "" || provider.API == "bedrock" && provider.KeyOptional {
+	if provider.KeyEnv == "" || provider.HasCloudCredentials() {
 		return "", false
 	}
 	if info, err := os.Stat(".env"); err != nil || !info.Mode().IsRegular() {

@@ -17,11 +17,12 @@ type Opened struct {
 type Add struct {
 	Message Message `json:"message"`
 	// The rest describe an answer that was made elsewhere. Model stays with the
-	// conversation, and Tools are those that were offered, which a signature covers.
-	Model string `json:"model,omitzero"`
-	Usage *Usage `json:"usage,omitzero"`
-	Tools JSON   `json:"tools,omitzero"`
-	Cut   bool   `json:"cut,omitzero"`
+	// conversation, and Tools and Schema are those of its request, which a signature covers.
+	Model  string `json:"model,omitzero"`
+	Usage  *Usage `json:"usage,omitzero"`
+	Tools  JSON   `json:"tools,omitzero"`
+	Schema JSON   `json:"schema,omitzero"`
+	Cut    bool   `json:"cut,omitzero"`
 }
 
 // Turn is the body of chat's generate request: llm's, less the messages.

@@ -28,11 +28,11 @@ type Agent struct {
 
 // Task is one message from the user, and how to work on it.
 type Task struct {
-	Session         wire.Open
-	System, Message string
-	Model           string
-	Params          map[string]wire.JSON
-	MaxSteps        int
+	Session          wire.Open
+	System, Message  string
+	Model, Reasoning string
+	Params           map[string]wire.JSON
+	MaxSteps         int
 }
 
 // Outcome is the body of the done event that ends a task.
@@ -61,7 +61,7 @@ func (a *Agent) Run(ctx context.Context, task Task) (outcome Outcome, err error)
 	if err := tools.Compact(); err != nil {
 		return outcome, err
 	}
-	turn := wire.Turn{Model: task.Model, Tools: tools, Params: task.Params, Write: true}
+	turn := wire.Turn{Model: task.Model, Tools: tools, Params: task.Params, Reasoning: task.Reasoning, Write: true}
 	onEvent := rpc.Relay(func(kind string, body any) error {
 		if usage, ok := body.(wire.Usage); ok {
 			outcome.Usage = outcome.Usage.Plus(usage)

@@ -2,6 +2,7 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -88,11 +89,17 @@ func foldersFromRoot(here string) []string {
 
 // Environment returns this process's environment without the providers' keys,
 // and without the user's conversation, which is not the model's to write in.
+// The utilities come first on its PATH.
 func Environment(settings *config.Settings) []string {
 	withheld := append(settings.KeyVariables(), "KUMI_CHAT", "KUMI_AGENT")
 	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(withheld, name)
 	})
+	if folder, err := linkUtilities(); err != nil {
+		term.Warn("the model may not find %s: %v", strings.Join(utilities, " or "), err)
+	} else {
+		environment = append(environment, "PATH="+folder+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin"))
+	}
 	return append(environment, "KUMI_AGENT=1")
 }

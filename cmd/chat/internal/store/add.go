@@ -75,7 +75,7 @@ func (c *Conversation) Adopt(added wire.Add) ([]string, error) {
 	}
 	origin := Origin{Model: added.Model, Usage: added.Usage, Cut: added.Cut}
 	if added.Message.Opaque != nil {
-		origin.Request, _ = c.Request(added.Tools) // with nothing to answer, there is nothing that it signs
+		origin.Request, _ = c.Request(added.Tools, added.Schema) // with nothing to answer, there is nothing that it signs
 	}
 	return c.AddFrom(added.Message, origin)
 }

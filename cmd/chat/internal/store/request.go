@@ -50,7 +50,7 @@ func (r *Request) add(message *encodedMessage) {
 // Request returns the system prompt, the newest summary, and every message
 // after those that it replaces. Whatever was edited or deleted, it is valid:
 // each call has a result, and each result a call.
-func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
+func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
 	if err := c.refresh(); err != nil {
 		return nil, err
 	}
@@ -58,7 +58,8 @@ func (c *Conversation) Request(tools wire.JSON) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := &Request{hash: sha256.Sum256(tools), Estimate: tokens.Estimate(tools)}
+	offered := slices.Concat(tools, schema) // llm may put the schema in the system prompt
+	request := &Request{hash: sha256.Sum256(offered), Estimate: tokens.Estimate(offered)}
 	earlier := c.encoded
 	c.encoded = make(map[*file]*encodedMessage, len(earlier)+4)
 	var unanswered []string

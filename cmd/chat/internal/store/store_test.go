@@ -76,10 +76,10 @@ func TestRequestsStayValid(t *testing.T) {
 		fill(t, c, random)
 		names, _ := filepath.Glob(filepath.Join(dir, "*.md"))
 		for range 5 {
-			request, err := c.Request(nil)
+			request, err := c.Request(nil, nil)
 			check(t, err)
 			checkPairs(t, request.Messages)
-			fresh, err := open(t, dir).Request(nil)
+			fresh, err := open(t, dir).Request(nil, nil)
 			check(t, err)
 			if !reflect.DeepEqual(request, fresh) {
 				t.Fatalf("open: %s\nfresh: %s", request.Messages, fresh.Messages)

@@ -44,7 +44,7 @@ func (l *LLM) newCompactor(conversation *store.Conversation, turn wire.Turn, emi
 			return nil, err
 		}
 	}
-	c.request, err = conversation.Request(turn.Tools)
+	c.request, err = conversation.Request(turn.Tools, turn.Schema)
 	return c, err
 }
 
@@ -139,7 +139,7 @@ func (c *compactor) propose(ctx context.Context, p plan) error {
 	}
 	c.conversation.Propose(summary, p.replaced[len(p.replaced)-1].Number, p.quoted)
 	before := cmp.Or(c.pending.TokensBefore, c.request.Tokens)
-	if c.request, err = c.conversation.Request(c.turn.Tools); err != nil {
+	if c.request, err = c.conversation.Request(c.turn.Tools, c.turn.Schema); err != nil {
 		return err
 	}
 	c.pending = wire.Compacted{Replaced: c.pending.Replaced + len(p.replaced), Kept: len(p.kept), TokensBefore: before, TokensAfter: c.request.Tokens}

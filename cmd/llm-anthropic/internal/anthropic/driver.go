@@ -114,6 +114,6 @@ func (d *Driver) Models(ctx context.Context, _ struct{}, _ rpc.Emit) (wire.Model
 }
 
 // Embed says that there is no such thing here.
-func (d *Driver) Embed(context.Context, struct{}, rpc.Emit) (struct{}, error) {
-	return struct{}{}, exit.Errorf(exit.Usage, "Anthropic's API makes no embeddings; choose another provider's model with -m")
+func (d *Driver) Embed(context.Context, wire.Embed, rpc.Emit) (wire.Embedded, error) {
+	return wire.Embedded{}, exit.Errorf(exit.Usage, "Anthropic's API makes no embeddings; choose another provider's model with -m")
 }

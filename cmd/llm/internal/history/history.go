@@ -73,7 +73,7 @@ func within(ctx context.Context, open wire.Open, messages []backend.Message, wor
 
 // Save stores an exchange as a new conversation that stays with its model, and returns its directory.
 func Save(ctx context.Context, request backend.Request, answer wire.Answer, usage *wire.Usage) (string, error) {
-	add := wire.Add{Message: answer.Message, Model: answer.Model, Usage: usage, Tools: toolsOf(request), Cut: answer.Finish == wire.FinishLength}
+	add := wire.Add{Message: answer.Message, Model: answer.Model, Usage: usage, Tools: toolsOf(request), Schema: request.Schema, Cut: answer.Finish == wire.FinishLength}
 	return within(ctx, wire.Open{Create: true}, request.Messages, func(chat *sibling.Coprocess) error {
 		return chat.Do(ctx, "add", add, nil, nil)
 	})

@@ -15,7 +15,7 @@ func (r *Route) Explain(err error) *wire.Failure {
 	failure.Text = r.Provider.Name + ": " + r.Provider.Mask(failure.Text, r.Key.Value)
 	if failure.Kind == wire.KindAuth && r.Key.Value != "" {
 		failure.Text += "; check the key in " + r.Key.Source + ", and what it may use"
-	} else if failure.Kind == wire.KindAuth {
+	} else if failure.Kind == wire.KindAuth && !r.Provider.HasCloudCredentials() { // for which the driver has advice
 		failure.Text += "; no key was sent: " + keys.Advice(r.Provider)
 	}
 	return failure

@@ -88,7 +88,8 @@ func (r *Router) complete(ctx context.Context, name string, purpose Purpose) (fu
 func (r *Router) findDefault(ctx context.Context, purpose Purpose) (string, error) {
 	candidates := r.Settings.ProviderNames()
 	// Someone who chose a provider has not agreed to send text to another.
-	if chosen, _, _ := strings.Cut(cmp.Or(r.Settings.Aliases[r.Settings.Model], r.Settings.Model), "/"); chosen != "" {
+	chosen, _, _ := strings.Cut(cmp.Or(r.Settings.Aliases[r.Settings.Model], r.Settings.Model), "/")
+	if chosen != "" {
 		candidates = []string{chosen}
 	}
 	for _, name := range candidates {
@@ -97,7 +98,7 @@ func (r *Router) findDefault(ctx context.Context, purpose Purpose) (string, erro
 		if purpose == Vectors {
 			model = provider.EmbeddingModel
 		}
-		if model != "" && keys.Has(provider) && (r.MayBeCached || r.check(provider) == nil) {
+		if model != "" && (name == chosen || provider.DefaultModel != "" && keys.Has(provider) && (r.MayBeCached || r.check(provider) == nil)) {
 			return name + "/" + model, nil
 		}
 	}
