@@ -94,7 +94,7 @@ func (r *run) start(ctx context.Context) (ordered <-chan *task, workers *sync.Wa
 	if r.Embed {
 		ahead, do = vectorLead, r.embed
 	}
-	items, tasks, work := make(chan *item, engine.EmbedBatch), make(chan *task, ahead*r.Jobs), make(chan *task)
+	items, tasks, work := make(chan *item, r.Jobs), make(chan *task, ahead*r.Jobs), make(chan *task)
 	go r.guarded(func() { r.read(items) })
 	go r.guarded(func() {
 		defer close(tasks)

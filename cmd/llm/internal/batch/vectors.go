@@ -77,8 +77,7 @@ func (r *run) embedTexts(ctx context.Context, t *task, texts []wanted) {
 }
 
 func mayBeOneText(failure *wire.Failure) bool {
-	// llama-server reports a long text as a fault of its own.
-	return failure.Kind == wire.KindOverflow || failure.Kind == wire.KindRefused || isRejection(failure) || strings.Contains(failure.Text, "too large")
+	return failure.Kind == wire.KindOverflow || failure.Kind == wire.KindRefused || isRejection(failure)
 }
 
 // isRejection reports whether the provider turned a request down for a reason that llm does not know.

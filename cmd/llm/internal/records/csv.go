@@ -20,6 +20,8 @@ type csv struct {
 	reads, writes string
 	ending        string
 	head          []byte
+	// spaced is set if a space follows each separator.
+	spaced bool
 }
 
 func openCSV(source *source, layout Layout) (Table, error) {
@@ -42,6 +44,7 @@ func openCSV(source *source, layout Layout) (Table, error) {
 	if title := strings.Trim(above, "\",;|\t\r\n "); title != "" && !strings.EqualFold(title, "sep=") {
 		layout.Warn("line %d is taken for the header, and what is above it is copied", header.before+1)
 	}
+	c.spaced = len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !strings.HasPrefix(c.raw, " ") })
 	last := source.held[header.last-1]
 	c.ending = cmp.Or(last[len(withoutEnding(last)):], "\n")
 	added := layout.added()
@@ -62,6 +65,9 @@ func (c *csv) Next() (*Record, error) {
 	for i, cell := range cells {
 		if !utf8.ValidString(cell.raw) { // an encoding is the whole file's, so this is no fault of one row
 			return nil, exit.Errorf(exit.Usage, "line %d: %w", record.Line, errNotUTF8)
+		}
+		if c.spaced && cell.value == cell.raw {
+			cell.value = strings.TrimPrefix(cell.value, " ")
 		}
 		if i < len(c.names) {
 			record.values[i] = cell.value

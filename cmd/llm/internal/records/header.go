@@ -104,14 +104,25 @@ func (s *source) findHeader(needs []string) (header reading, err error) {
 		if err != nil { // if it is more than the end, the rows will meet it again
 			break
 		}
-		if len(needs) > 0 && row.has(needs) {
-			return row, nil
+		// Below a row as wide, it is a value that happens to be spelled like the name.
+		if len(needs) > 0 && row.has(needs) && (row.afterGap || !slices.ContainsFunc(rows, func(above reading) bool { return above.width() >= row.width() })) {
+			return s.belowNamesake(row, separators, needs), nil
 		}
 		if rows = append(rows, row); len(needs) == 0 && len(rows) == 2 && !mayBeTitle(rows[0], row) {
 			break
 		}
 	}
 	return belowTitle(rows), nil
+}
+
+// belowNamesake passes over a title that is also the name of a column.
+func (s *source) belowNamesake(row reading, separators, needs []string) reading {
+	if row.width() == 1 {
+		if next, err := s.read(separators, needs); err == nil && next.has(needs) && !allBlank(next.cells[1:]) {
+			return next
+		}
+	}
+	return row
 }
 
 // mayBeTitle reports whether a row is only its first cell, or stands apart from a wider one.

@@ -31,6 +31,8 @@ type source struct {
 	// held has the first lines, so that they can be read again.
 	held    []string
 	holding bool
+	// binary is kept, so that a line which was refused in a look ahead is not then skipped.
+	binary error
 }
 
 func newSource(r io.Reader, crEnds bool) *source {
@@ -85,6 +87,9 @@ func (s *source) next() (string, error) {
 		s.number++
 		return s.held[s.number-1], nil
 	}
+	if s.binary != nil {
+		return "", s.binary
+	}
 	if !s.scanner.Scan() {
 		switch err := cmp.Or(s.scanner.Err(), io.EOF); err { //nolint:errorlint // the scanner wraps neither
 		case io.EOF:
@@ -97,7 +102,8 @@ func (s *source) next() (string, error) {
 	}
 	line := s.scanner.Text()
 	if strings.Contains(line, "\x00") {
-		return "", exit.Errorf(exit.Usage, "line %d is binary, not text (or UTF-16 with no byte order mark); save the input as text in UTF-8", s.number+1)
+		s.binary = exit.Errorf(exit.Usage, "line %d is binary, not text (or UTF-16 with no byte order mark); save the input as text in UTF-8", s.number+1)
+		return "", s.binary
 	}
 	if s.number++; s.holding {
 		s.held = append(s.held, line)
