@@ -24,10 +24,7 @@ func (r *run) answer(ctx context.Context, t *task) {
 	}
 	key := r.scope.Request(call.Request)
 	if r.Cache != nil {
-		if r.budget.limit > 0 {
-			<-t.before // or an equal record further on could claim the key, and then wait for this one
-		}
-		defer r.Cache.Claim(key)()
+		defer r.claim(t, key)()
 	}
 	var reply wire.Answer
 	value, cached := r.recall(key, func(value []byte) bool {

@@ -154,6 +154,14 @@ func (r *run) recall(key kept.Key, suits func([]byte) bool) (value []byte, cache
 	return value, cached
 }
 
+// claim keeps equal records from being paid for side by side.
+func (r *run) claim(t *task, keys ...kept.Key) (release func()) {
+	if r.budget.limit > 0 {
+		<-t.before // or a later task could hold the key while it waits for this one's turn at the budget
+	}
+	return r.Cache.Claim(keys...)
+}
+
 // pay makes one request, of about so many tokens, within the limits on cost and time.
 func (r *run) pay(ctx context.Context, t *task, tokens int, request func(context.Context, rpc.Emit) error) error {
 	var usage wire.Usage

@@ -65,12 +65,13 @@ func (b *budget) reserve(tokens int) (settle func(wire.Usage), err error) {
 		// Beside others, a request needs room to be twice as dear as any so far, and
 		// no more of them run than have shown their cost. So the last ones go one by one.
 		left := b.limit*(1+1e-9) - b.used.Cost
-		if b.inFlight == 0 && cost > left {
+		switch {
+		case b.inFlight == 0 && cost > left:
 			b.reached = fmt.Errorf("%s is spent, and the next request may cost %s, which would pass --max-cost", answer.Dollars(b.used.Cost), answer.Dollars(cost))
-		} else if b.inFlight == 0 || b.inFlight <= b.known && 2*(b.setAside+cost) <= left {
+		case b.inFlight == 0, b.inFlight <= b.known && 2*(b.setAside+cost) <= left:
 			b.inFlight, b.setAside = b.inFlight+1, b.setAside+cost
 			return func(usage wire.Usage) { b.settle(tokens, cost, usage) }, nil
-		} else {
+		default:
 			b.settled.Wait()
 		}
 	}

@@ -2,6 +2,8 @@ package batch
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"kumi/cmd/llm/internal/kept"
@@ -39,9 +41,25 @@ func (r *run) embed(ctx context.Context, t *task) {
 			places[key], texts = len(texts), append(texts, wanted{key, []*item{it}})
 		}
 	}
+	if r.Cache != nil {
+		defer r.claim(t, slices.Collect(maps.Keys(places))...)()
+		texts = slices.DeleteFunc(texts, r.cachedMeanwhile)
+	}
 	if len(texts) > 0 {
 		r.embedTexts(ctx, t, texts)
 	}
+}
+
+// cachedMeanwhile takes a vector that another batch had asked for.
+func (r *run) cachedMeanwhile(text wanted) bool {
+	vector := r.Cache.Get(text.key)
+	if vector == nil {
+		return false
+	}
+	for _, it := range text.items {
+		it.text, it.reused = string(vector), true
+	}
+	return true
 }
 
 // embedTexts halves a batch that is refused, until the texts at fault stand alone.

@@ -63,7 +63,7 @@ func (e *Engine) paced(ctx context.Context, emit rpc.Emit, try func() *wire.Fail
 			return failure
 		}
 		retries := e.Router.Settings.Retries
-		if retries == 0 || refusals >= retries && time.Since(first) > longestWait {
+		if retries == 0 || refusals >= retries && time.Since(first) > longestWait && e.Pace.Stuck(longestWait) {
 			return failure
 		}
 		e.Pace.Refused(started, asked)

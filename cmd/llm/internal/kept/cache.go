@@ -1,10 +1,12 @@
 package kept
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -71,18 +73,20 @@ func (c *Cache) write(path string, value wire.JSON) error {
 	return os.Rename(file.Name(), path)
 }
 
-// Claim waits while another goroutine holds key, so that equal requests are paid for once.
-func (c *Cache) Claim(key Key) (release func()) {
+// Claim waits while another goroutine holds any of keys, which must differ.
+func (c *Cache) Claim(keys ...Key) (release func()) {
+	slices.SortFunc(keys, func(a, b Key) int { return bytes.Compare(a[:], b[:]) }) // in one order, no two can wait for each other
 	own := make(chan struct{})
-	for {
-		other, held := c.asking.LoadOrStore(key, own)
-		if !held {
-			return func() {
-				c.asking.Delete(key)
-				close(own)
-			}
+	for _, key := range keys {
+		for other, held := c.asking.LoadOrStore(key, own); held; other, held = c.asking.LoadOrStore(key, own) {
+			<-other.(chan struct{})
 		}
-		<-other.(chan struct{})
+	}
+	return func() {
+		for _, key := range keys {
+			c.asking.Delete(key)
+		}
+		close(own)
 	}
 }
 

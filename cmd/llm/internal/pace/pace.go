@@ -28,7 +28,7 @@ type Pace struct {
 	// gap is what lay between starts at resumed, and half of it is gone after recovery.
 	gap, recovery      time.Duration
 	resumed, lastStart time.Time
-	refused            time.Time
+	refused, passed    time.Time
 	// fruitless counts the pauses since a request last passed.
 	fruitless int
 }
@@ -98,7 +98,14 @@ func (p *Pace) Refused(started time.Time, asked time.Duration) {
 func (p *Pace) Passed() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.fruitless = 0
+	p.fruitless, p.passed = 0, time.Now()
+}
+
+// Stuck reports whether no request has passed for so long.
+func (p *Pace) Stuck(long time.Duration) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return time.Since(p.passed) > long
 }
 
 // Slowed reports whether requests are being held back.

@@ -3,7 +3,7 @@ package records
 import (
 	"bufio"
 	"bytes"
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -91,10 +91,10 @@ func (s *source) next() (string, error) {
 		return "", s.binary
 	}
 	if !s.scanner.Scan() {
-		switch err := cmp.Or(s.scanner.Err(), io.EOF); err { //nolint:errorlint // the scanner wraps neither
-		case io.EOF:
-			return "", err
-		case bufio.ErrTooLong:
+		switch err := s.scanner.Err(); {
+		case err == nil:
+			return "", io.EOF
+		case errors.Is(err, bufio.ErrTooLong):
 			return "", exit.Errorf(exit.Usage, "line %d is longer than the limit of %d MB; split it", s.number+1, wire.MaxPrompt>>20)
 		default:
 			return "", fmt.Errorf("cannot read stdin: %w", err)
