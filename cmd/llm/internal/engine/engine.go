@@ -67,7 +67,7 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 	if err != nil {
 		return answer, err
 	}
-	var try *attempt
+	try := &attempt{} // the wait for a rate limit may end the call before any is made
 	err = e.retrying(ctx, emit, func() *wire.Failure {
 		try = &attempt{engine: e, call: call, emit: emit}
 		if answer, err = try.run(ctx, e.via(way, call)); errors.Is(err, backend.ErrNoTools) {

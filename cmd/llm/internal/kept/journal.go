@@ -24,6 +24,9 @@ import (
 // journalLife is how long an unfinished run can be resumed.
 const journalLife = 7 * 24 * time.Hour
 
+// largeGroup is how many answers to equal records are searched from their start each time.
+const largeGroup = 100
+
 // An entry is its state, the size of its value, a checksum of key and value, and the value.
 // Enough of the key is there to find it by; the checksum proves the rest.
 const (
@@ -43,6 +46,8 @@ type Journal struct {
 	failed  bool
 	earlier []*os.File
 	index   []entry
+	// passed counts the taken entries at the front of each large group of equal keys.
+	passed map[Key]int
 }
 
 type entry struct {
@@ -59,7 +64,7 @@ func OpenJournal(job Key) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{dir: dir, prefix: hex.EncodeToString(job[:12]) + "-"}
+	j := &Journal{dir: dir, prefix: hex.EncodeToString(job[:12]) + "-", passed: map[Key]int{}}
 	for _, name := range sweep(dir, journalLife) {
 		if strings.HasPrefix(name, j.prefix) && len(j.earlier) < 1<<16 {
 			j.load(filepath.Join(dir, name))
@@ -152,6 +157,12 @@ func (j *Journal) Take(key Key, suits func([]byte) bool) (value []byte) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	near := j.near(key)
+	if len(near) > largeGroup {
+		for j.passed[key] < len(near) && near[j.passed[key]].taken {
+			j.passed[key]++
+		}
+		near = near[j.passed[key]:]
+	}
 	for i := range near {
 		e := &near[i]
 		if e.asked && value != nil {
