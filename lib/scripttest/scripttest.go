@@ -20,6 +20,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Key is the key of the scripted provider.
+const Key = "sk-mock-0123456789"
+
 // Commands are commands for scripts, by name.
 type Commands = map[string]func(ts *testscript.TestScript, negated bool, args []string)
 
@@ -87,7 +90,7 @@ func setup(env *testscript.Env, bin string) error {
 	server := startProvider(env.WorkDir)
 	env.Defer(server.stop)
 	env.Values[providerKey{}] = server
-	env.Setenv("MOCK_KEY", "sk-mock-0123456789")
+	env.Setenv("MOCK_KEY", Key)
 	for name, value := range Environment(bin, env.WorkDir, server.Server) {
 		env.Setenv(name, value)
 	}
