@@ -3,44 +3,129 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
+	"kumi/cmd/pack/internal/content"
+	"kumi/cmd/pack/internal/notes"
+	"kumi/cmd/pack/internal/prompt"
+	"kumi/cmd/pack/internal/walk"
+	"kumi/cmd/pack/internal/weigh"
 	"kumi/lib/tool"
 )
 
 func main() {
+	var afterChanged string
+	os.Args, afterChanged = completeChanged(os.Args)
 	tool.Filter(&cli.Command{
-		Name:        "pack",
-		Usage:       "write files as one prompt",
-		ArgsUsage:   "FILE…",
-		Description: tool.Examples("Paths are relative to the working directory.", `pack main.go | llm "find the bug"`),
-		Action:      run,
+		Name:      "pack",
+		Usage:     "write files as one prompt",
+		ArgsUsage: "[PATH…]",
+		Description: tool.Examples(
+			"A PATH is a file, a folder or a quoted glob; with none it is the working directory.\n"+
+				"A walk leaves out what git or .kumiignore ignores, binary files and secrets.\n"+
+				"A file that is named is packed, or is an error.",
+			`pack main.go docs | llm "what do the docs leave out?"`,
+			`pack 'src/**/*.{ts,tsx}' --exclude '*.test.ts' --budget 100000`,
+			`pack --changed main | llm -t review`,
+			`rg -l TODO | pack --stdin --lines`,
+			`pack --tokens`,
+		),
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "include", Usage: "take only what matches `GLOB`; may be repeated"},
+			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out what matches `GLOB`; may be repeated"},
+			&cli.StringFlag{Name: "changed", Usage: "take only untracked files and those that differ from `REF`, or with no REF from HEAD"},
+			&cli.BoolFlag{Name: "stdin", Usage: "read names from stdin, one on each line"},
+			&cli.BoolFlag{Name: "null", Aliases: []string{"0"}, Usage: "read names from stdin, each ended by a NUL"},
+			&cli.StringFlag{Name: "format", Value: prompt.Tags, Usage: "write `FORMAT`: tags, markdown or json", Validator: checkFormat},
+			&cli.BoolFlag{Name: "no-fences", Aliases: []string{"n"}, Usage: "leave out the fence around the tags"},
+			&cli.BoolFlag{Name: "lines", Usage: "number the lines"},
+			&cli.BoolFlag{Name: "tokens", Usage: "print a tree of estimated tokens, and not the prompt"},
+			&cli.IntFlag{Name: "budget", Usage: "fail if the prompt is estimated at more than `N` tokens", HideDefault: true, Validator: tool.Positive[int]},
+		},
+		Action: func(ctx context.Context, cmd *cli.Command) error { return run(ctx, cmd, afterChanged) },
 	})
 }
 
-func run(_ context.Context, cmd *cli.Command) error {
-	var list, files strings.Builder
-	for _, name := range cmd.Args().Slice() {
-		content, err := os.ReadFile(name)
-		if err != nil {
+func checkFormat(format string) error {
+	if !slices.Contains([]string{prompt.Tags, prompt.Markdown, prompt.JSON}, format) {
+		return errors.New("it must be tags, markdown or json")
+	}
+	return nil
+}
+
+func run(ctx context.Context, cmd *cli.Command, afterChanged string) error {
+	style := prompt.Style{Format: cmd.String("format"), NoFence: cmd.Bool("no-fences"), Lines: cmd.Bool("lines")}
+	if style.NoFence && style.Format != prompt.Tags {
+		return tool.Usagef(cmd, "--no-fences works only with --format tags")
+	}
+	choice, err := choose(ctx, cmd, afterChanged)
+	if err != nil {
+		return err
+	}
+	var noted notes.Notes
+	chosen, err := walk.Files(ctx, choice, &noted)
+	if err != nil {
+		return err
+	}
+	markers := prompt.NewMarkers(chosen)
+	files, err := (&content.Inspection{Notes: &noted, Look: markers.Look}).Run(ctx, chosen)
+	if err != nil {
+		return err
+	}
+	warnOfUnreadNames(cmd)
+	tool.SetData(ctx, "notes", noted.Tell())
+	if len(files) == 0 {
+		return nothingToPack(choice)
+	}
+	if cmd.Bool("json") {
+		tool.SetData(ctx, "files", paths(files))
+	}
+	packed := prompt.New(files, markers, style)
+	if cmd.Bool("tokens") || cmd.IsSet("budget") {
+		if err := weighUp(ctx, cmd, packed, files); err != nil || cmd.Bool("tokens") {
 			return err
 		}
-		if len(content) > 0 && content[len(content)-1] != '\n' {
-			content = append(content, '\n')
+	}
+	return packed.Write(ctx, cmd.Writer)
+}
+
+func nothingToPack(choice walk.Choice) error {
+	if choice.Changed != "" {
+		return errors.New("there is nothing to pack: no file to take differs from " + choice.Changed)
+	}
+	return errors.New("there is nothing to pack: any file there is ignored or left out; name a file to pack it all the same")
+}
+
+func paths(files []content.File) (paths []string) {
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return paths
+}
+
+func weighUp(ctx context.Context, cmd *cli.Command, packed *prompt.Prompt, files []content.File) error {
+	ofFiles, ofRest, err := packed.Tokens(ctx)
+	if err != nil {
+		return err
+	}
+	weights := weigh.Prompt{Total: ofRest}
+	for i, tokens := range ofFiles {
+		weights.Files = append(weights.Files, weigh.Weight{Path: files[i].Path, Tokens: tokens})
+		weights.Total += tokens
+	}
+	tool.SetData(ctx, "tokens", weights.Total)
+	tool.SetData(ctx, "file_tokens", weights.Files)
+	if cmd.IsSet("budget") {
+		if err := weights.Check(cmd.Int("budget")); err != nil {
+			return err
 		}
-		name = filepath.Clean(name)
-		fmt.Fprintln(&list, name)
-		fmt.Fprintf(&files, "\n<%s>\n%s</%[1]s>\n", name, content)
 	}
-	fence := "```"
-	for strings.Contains(files.String(), fence) {
-		fence += "`"
+	if cmd.Bool("tokens") {
+		return weights.WriteTree(cmd.Writer)
 	}
-	_, err := fmt.Fprintf(cmd.Writer, "%s\n<file_paths>\n%s</file_paths>\n%s%[1]s\n", fence, &list, &files)
-	return err
+	return nil
 }
