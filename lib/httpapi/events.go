@@ -12,9 +12,13 @@ import (
 // ErrEventTooLong ends a stream with an event over the limit.
 var ErrEventTooLong = wire.Failf(wire.KindOther, "the provider sent an event of more than %d MB; ask for less at once", wire.MaxEvent>>20)
 
+// shortStream is how many events are read before a large buffer pays: it would be most of what a short answer allocates.
+const shortStream = 64
+
 // Events reads server-sent events.
 type Events struct {
 	lines *bufio.Reader
+	count int
 	long  []byte
 	data  []byte
 	// Stray gathers lines that are no part of an event: a server that ignores
@@ -24,12 +28,15 @@ type Events struct {
 
 // NewEvents reads body, and calls flush as Flushing does.
 func NewEvents(body io.Reader, flush func() error) *Events {
-	return &Events{lines: bufio.NewReaderSize(Flushing(body, flush), 32<<10)}
+	return &Events{lines: bufio.NewReader(Flushing(body, flush))}
 }
 
 // Next returns the data of the next event, which is valid until the next call,
 // and whether the event is named error. A last event may come with the error.
 func (e *Events) Next() (data []byte, isError bool, err error) {
+	if e.count++; e.count == shortStream {
+		e.lines = bufio.NewReaderSize(e.lines, 32<<10)
+	}
 	e.data = e.data[:0]
 	for err == nil {
 		var line []byte

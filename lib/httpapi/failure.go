@@ -105,6 +105,8 @@ func sorted(status int, body string) *wire.Failure {
 	switch {
 	case status == http.StatusPaymentRequired, says(noCreditSigns...):
 		return wire.Failf(wire.KindRate, "%s; check the account's credit", text)
+	case status == http.StatusTooManyRequests && says("request too large"): // for more tokens than a minute allows, no wait helps
+		return wire.Failf(wire.KindOverflow, "%s; send less, or have the account's limit raised", text)
 	case status == http.StatusTooManyRequests, says(throttleSigns...):
 		return wire.Failf(wire.KindRate, "%s; try again later", text).Transient()
 	case status == http.StatusRequestEntityTooLarge, says(overflowSigns...):

@@ -74,7 +74,10 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 			e.withoutTools.Store(call.Model.ID, true)
 			answer, err = try.run(ctx, e.via(way, call))
 		}
-		if err == nil || try.emitErr != nil {
+		if try.emitErr != nil {
+			return &wire.Failure{} // no other try could be heard
+		}
+		if err == nil {
 			return nil
 		}
 		failure := way.Explain(err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"kumi/lib/rpc"
@@ -50,10 +49,6 @@ func (e *Engine) paced(ctx context.Context, emit rpc.Emit, try func() *wire.Fail
 		failure := try()
 		if failure == nil || failure.Kind != wire.KindRate || failure.RetryAfter == nil {
 			e.Pace.Passed()
-			return failure
-		}
-		if strings.Contains(failure.Text, "Request too large") { // OpenAI's 429 for more tokens than a minute allows: no pace helps
-			failure.Kind, failure.RetryAfter = wire.KindOverflow, nil
 			return failure
 		}
 		asked := tool.Seconds(*failure.RetryAfter)
