@@ -1,0 +1,161 @@
+package reply
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"kumi/cmd/apply/internal/text"
+)
+
+// longestPathLine spares the file system a question about each paragraph.
+const longestPathLine = 1024
+
+func (p *parser) known(name string) bool { return name != "" && (p.named[name] || p.Known(name)) }
+
+// addWithPathAbove adds a block whose format has no place for a path.
+func (p *parser) addWithPathAbove(start int, block Block) {
+	creates := block.Fault == "" && !slices.ContainsFunc(block.Target, func(line string) bool { return !text.IsBlank(line) })
+	if block.Path = p.pathAbove(start, creates); block.Path == "" {
+		block.Path, block.Rivals = p.pathOfSection(start)
+	}
+	if block.Path == "" && block.Fault == "" {
+		block.Fault = "it names no file; put the path, in backticks if it has spaces, on a line of its own above the block"
+	}
+	p.add(start, block)
+}
+
+// pathAbove looks at the nearest text above a block, and at the fence between them.
+func (p *parser) pathAbove(start int, creates bool) string {
+	fences := 0
+	for i := start - 1; i >= p.prose; i-- {
+		line := strings.TrimSpace(p.lines[i])
+		marks, info := cutFence(line)
+		switch {
+		case line == "":
+		case marks != "":
+			if name := p.pathInInfo(info); name != "" {
+				return name
+			}
+			if fences++; fences > 1 {
+				return "" // what is above is the end of some other code
+			}
+		default:
+			return p.pathInLine(line, creates)
+		}
+	}
+	return ""
+}
+
+// pathInInfo reads the forms src/a.py, python:src/a.py and python title="src/a.py".
+func (p *parser) pathInInfo(info string) string {
+	words := strings.FieldsFunc(info, func(r rune) bool { return strings.ContainsRune(" :={}", r) })
+	if len(words) == 0 {
+		return ""
+	}
+	name := strings.Trim(words[len(words)-1], `"'`)
+	if hasPathShape(name) || len(words) > 1 && p.known(name) {
+		return name
+	}
+	return ""
+}
+
+// pathInLine returns the path that a line consists of, but for its Markdown.
+func (p *parser) pathInLine(line string, creates bool) string {
+	if len(line) > longestPathLine || strings.HasPrefix(line, "</") {
+		return ""
+	}
+	name, quoted := line, false
+	for {
+		if p.known(name) {
+			return name
+		}
+		inner, isQuote := unwrap(name)
+		if inner == name {
+			break
+		}
+		name, quoted = inner, quoted || isQuote
+	}
+	if slashed := strings.ReplaceAll(name, `\`, "/"); p.known(slashed) {
+		return slashed
+	}
+	first, _, spaced := strings.Cut(name, " ")
+	switch {
+	case spaced && hasPathShape(strings.ReplaceAll(name, " ", "")) && (quoted || strings.Contains(first, "/") && path.Ext(first) == ""):
+	case hasPathShape(name):
+	case !spaced && isName(name) && (name == line || creates && (quoted || !strings.Contains(line, ":"))):
+	default:
+		return ""
+	}
+	return name
+}
+
+// wrappers are what models put around a path. The first ones quote it.
+var wrappers = [][2]string{
+	{"`", "`"}, {`"`, `"`}, {"'", "'"}, {"<path>", "</path>"}, {"<file>", "</file>"}, {`<file path="`, `">`},
+	{"<!--", "-->"}, {"<", ">"}, {"/*", "*/"}, {"**", "**"}, {"*", "*"}, {"_", "_"}, {"=== ", " ==="}, {"--- ", " ---"},
+	{"", ":"}, {"", "(new file)"}, {"", "(new)"}, {"#", ""}, {"// ", ""}, {"-- ", ""}, {"; ", ""}, {"- ", ""}, {"* ", ""}, {"+ ", ""}, {"> ", ""},
+}
+
+const quotingWrappers = 8
+
+var labels = []string{"file", "path", "filename", "file name", "filepath", "file path", "new file"}
+
+// unwrap takes one layer of Markdown, or a label, off a path.
+func unwrap(line string) (inner string, isQuote bool) {
+	for i, wrapper := range wrappers {
+		inner, opens := strings.CutPrefix(line, wrapper[0])
+		if inner, closes := strings.CutSuffix(inner, wrapper[1]); opens && closes && inner != "" {
+			return strings.TrimSpace(inner), i < quotingWrappers
+		}
+	}
+	if label, rest, found := strings.Cut(line, ":"); found && slices.Contains(labels, strings.ToLower(strings.Trim(label, "*"))) {
+		if strings.HasPrefix(label, "**") && !strings.HasSuffix(label, "**") {
+			rest = strings.TrimPrefix(rest, "**")
+		}
+		return strings.TrimSpace(rest), true
+	}
+	if rest := strings.TrimLeft(line, "0123456789"); rest != line && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+		return strings.TrimSpace(rest[2:]), false
+	}
+	if shown, _, found := strings.Cut(line, "]("); found && line[0] == '[' && strings.HasSuffix(line, ")") {
+		return shown[1:], false
+	}
+	return strings.ReplaceAll(line, `\_`, "_"), false
+}
+
+func isName(word string) bool {
+	return word != "" && unicode.IsLetter([]rune(word)[0]) && !strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+	})
+}
+
+// hasPathShape reports whether a word has a folder or an extension.
+func hasPathShape(word string) bool {
+	if word == "" || strings.ContainsAny(word, " \t`*\"<>|") || strings.Contains(word, "://") {
+		return false
+	}
+	last := []rune(word)[len([]rune(word))-1]
+	return strings.ContainsAny(word, "./") && (unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("_+-~", last))
+}
+
+// pathOfSection returns the file for a block with no path of its own: that of
+// a heading or tag since the last block, or else the file before it.
+func (p *parser) pathOfSection(start int) (name string, rivals []string) {
+	name = p.path
+	for _, line := range p.lines[p.prose:start] {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "##") || strings.HasPrefix(line, "<") {
+			if heading := p.pathInLine(line, false); p.known(heading) {
+				name, rivals = heading, nil
+				continue
+			}
+		}
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t`*\"'(),:;", r) }) {
+			if word = strings.TrimRight(word, "."); hasPathShape(word) && word != name && len(rivals) < 16 && p.known(word) {
+				rivals = append(rivals, word)
+			}
+		}
+	}
+	return name, rivals
+}
