@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"syscall"
 
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
@@ -134,7 +133,7 @@ func (e *Editor) press(key tea.KeyPressMsg) (done bool, err error) {
 	case "ctrl+l":
 		e.screen.clear()
 	case "ctrl+z":
-		return false, e.screen.outside(text, func() { _ = syscall.Kill(0, syscall.SIGTSTP) })
+		return false, e.screen.outside(text, suspend)
 	case "ctrl+g", "ctrl+x":
 		return false, e.screen.outside("", func() { e.show(Compose(e.folds.unfold(text))) })
 	default:

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
+	"time"
 
 	"charm.land/bubbles/v2/textarea"
 	"github.com/charmbracelet/x/ansi"
@@ -46,6 +49,19 @@ func (s *screen) outside(text string, run func()) error {
 	s.leave()
 	run()
 	return s.enter()
+}
+
+// suspend returns once the job is resumed. The stop comes a moment after kill
+// has returned, and never if there is no shell to go back to.
+func suspend() {
+	resumed := make(chan os.Signal, 1)
+	signal.Notify(resumed, syscall.SIGCONT)
+	defer signal.Stop(resumed)
+	_ = syscall.Kill(0, syscall.SIGTSTP)
+	select {
+	case <-resumed:
+	case <-time.After(time.Second):
+	}
 }
 
 func (s *screen) fit(area *textarea.Model) {

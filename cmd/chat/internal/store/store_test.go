@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"kumi/lib/scripttest"
@@ -108,6 +109,49 @@ func checkPairs(t *testing.T, messages []wire.JSON) {
 		}
 		for _, call := range message.ToolCalls {
 			open = append(open, call.ID)
+		}
+	}
+}
+
+// Whatever is undone, retried and redone, no file is lost, and each answer follows its own question.
+func TestNothingSetAsideIsLost(t *testing.T) {
+	random := scripttest.NewRandom()
+	for range 20 {
+		dir := t.TempDir()
+		c, written := open(t, dir), 0
+		add := func(role, text string) {
+			_, err := c.Add(wire.Message{Role: role, Content: text})
+			check(t, err)
+			written++
+		}
+		for step := range 25 {
+			messages, err := c.Messages()
+			check(t, err)
+			for i := 0; i < len(messages); i += 2 {
+				if i+1 == len(messages) || messages[i].Role != wire.User || messages[i+1].Content != messages[i].Content {
+					t.Fatalf("questions and answers do not pair in %+v", messages)
+				}
+			}
+			switch action := random.IntN(5); {
+			case action == 0 && len(messages) > 0:
+				_, err = c.Undo()
+			case action == 1 && len(messages) > 0:
+				var old []string
+				old, _, _ = c.Withhold()
+				add(wire.Assistant, messages[len(messages)-1].Content)
+				err = c.SetAside(old)
+			case action <= 3 && len(c.sets()) > 0:
+				_, _, err = c.Redo()
+			default:
+				add(wire.User, strconv.Itoa(step))
+				add(wire.Assistant, strconv.Itoa(step))
+			}
+			check(t, err)
+		}
+		live, _ := filepath.Glob(filepath.Join(dir, "*.md"))
+		aside, _ := filepath.Glob(filepath.Join(dir, asideDir, "*", "*.md"))
+		if len(live)+len(aside) != written {
+			t.Fatalf("%d files and %d set aside, of %d", len(live), len(aside), written)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package cases
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -30,6 +31,15 @@ var chatList = measure.Case{
 	Setup:    writeManyConversations,
 	Entrants: []measure.Entrant{{Name: "chat list", Client: rig.Kumi("chat", "list"), Job: listConversations}},
 	Targets:  []measure.Target{measure.Time("chat list").AtMost(150)},
+}
+
+var chatSearch = measure.Case{
+	Name: "chat-search", Title: "a search of 10,000 conversations", Rounds: 10,
+	Setup: func(ctx context.Context, r *rig.Rig) error {
+		return cmp.Or(writeManyConversations(ctx, r), writeConversation(r, listedConversations, []string{"", "Wo ist die Straße?"}))
+	},
+	Entrants: []measure.Entrant{{Name: "chat search", Client: rig.Kumi("chat", "search", "STRASSE"), Job: searchConversations}},
+	Targets:  []measure.Target{measure.Time("chat search").AtMost(1000)},
 }
 
 const (
@@ -112,6 +122,14 @@ func listConversations(ctx context.Context, r *rig.Rig, client rig.Client) (rig.
 	lines, titles := bytes.Count(outcome.Stdout, []byte("\n")), bytes.Count(outcome.Stdout, []byte(titleStart))
 	if lines < listedConversations || titles != listedConversations/2 {
 		err = fmt.Errorf("it printed %d lines and %d titles, for %d conversations of which half have one", lines, titles, listedConversations)
+	}
+	return outcome.Sample, err
+}
+
+func searchConversations(ctx context.Context, r *rig.Rig, client rig.Client) (rig.Sample, error) {
+	outcome, err := r.Run(ctx, client, "", nil)
+	if err == nil && (bytes.Count(outcome.Stdout, []byte("\n")) != 1 || !bytes.HasSuffix(outcome.Stdout, []byte("Straße?\n"))) {
+		err = fmt.Errorf("it printed %.200q, and not the one conversation that holds the word", outcome.Stdout)
 	}
 	return outcome.Sample, err
 }
