@@ -44,6 +44,9 @@ func Parse(text string) ([]Conversation, error) {
 		if err := decoder.SkipValue(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
+			if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) && text[start] == '[' {
+				return nil, fmt.Errorf("line %d is not JSON (%w)", 1+strings.Count(text[:fault.ByteOffset], "\n"), fault.Err)
+			}
 			return nil, fmt.Errorf("what starts on line %d is not whole JSON", line)
 		}
 		value, place := gjson.Parse(text[start:decoder.InputOffset()]), fmt.Sprintf("line %d", line)
