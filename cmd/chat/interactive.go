@@ -180,10 +180,10 @@ func (s *session) model(ctx context.Context) (string, error) {
 
 // report tells of a failure and goes on, unless it is the user's leaving.
 func (s *session) report(ctx context.Context, err error) error {
-	if errors.Is(err, errLeave) {
+	if errors.Is(err, errLeave) || ctx.Err() != nil {
 		return io.EOF
 	}
-	if err == nil || ctx.Err() != nil {
+	if err == nil {
 		return nil
 	}
 	if exit.Status(err) == exit.Config {

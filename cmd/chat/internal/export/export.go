@@ -99,7 +99,9 @@ func writeMarkdown(out *bufio.Writer, d Document) error {
 		} else if section.Verbatim {
 			section.Text = Fenced(section.Text)
 		}
-		_, _ = out.WriteString("\n" + section.Markdown())
+		if _, err := out.WriteString("\n" + section.Markdown()); err != nil {
+			return err
+		}
 	}
 	return nil
 }

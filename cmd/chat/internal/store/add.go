@@ -186,7 +186,7 @@ func (c *Conversation) writeNotes(drafts []draft, opaque *wire.Opaque, request *
 			last.Opaque, last.Covers = opaque, request.hash.then(encoded.hash).String()
 		}
 		if last.Usage != nil {
-			last.Estimate = request.Estimate + encoded.tokens
+			last.Size = request.size + encoded.size
 		}
 	}
 	for _, draft := range drafts {

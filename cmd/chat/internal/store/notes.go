@@ -27,8 +27,8 @@ type note struct {
 	Covers string      `json:"covers,omitzero"`
 	Model  string      `json:"model,omitzero"`
 	Usage  *wire.Usage `json:"usage,omitzero"`
-	// Estimate is what the tokens in Usage were estimated at, so that a later change can be set against it.
-	Estimate    int               `json:"estimate,omitzero"`
+	// Size is the bytes of the messages that Usage counts, so that a later edit can be set against it.
+	Size        int               `json:"size,omitzero"`
 	Attachments []wire.Attachment `json:"attachments,omitempty"`
 }
 

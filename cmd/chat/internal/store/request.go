@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"kumi/lib/exit"
-	"kumi/lib/tokens"
 	"kumi/lib/wire"
 	"kumi/prompts"
 )
@@ -19,13 +17,20 @@ import (
 type Request struct {
 	// Messages holds each message, encoded.
 	Messages []wire.JSON
-	// Estimate is in tokens, and from the text alone. Tokens is the provider's
-	// last count plus an estimate of what has changed since.
-	Estimate, Tokens int
 	// hash covers the tools and every message so far.
 	hash hash
+	// size is in bytes, of the same.
+	size int
+	// offered is the tools and the schema.
+	offered wire.JSON
 	// sent holds the stored messages among Messages.
-	sent []*group
+	sent []sentMessage
+}
+
+type sentMessage struct {
+	*group
+	// size is that of the request up to and including the message.
+	size int
 }
 
 type hash [sha256.Size]byte
@@ -39,12 +44,12 @@ type encodedMessage struct {
 	callID string
 	json   wire.JSON
 	hash   hash
-	tokens int
+	size   int
 }
 
 func (r *Request) add(message *encodedMessage) {
 	r.Messages, r.hash = append(r.Messages, message.json), r.hash.then(message.hash)
-	r.Estimate += message.tokens
+	r.size += message.size
 }
 
 // Request returns the system prompt, the newest summary, and every message
@@ -59,7 +64,7 @@ func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
 		return nil, err
 	}
 	offered := slices.Concat(tools, schema) // llm may put the schema in the system prompt
-	request := &Request{hash: sha256.Sum256(offered), Estimate: tokens.Estimate(offered)}
+	request := &Request{hash: sha256.Sum256(offered), offered: offered, size: len(offered)}
 	earlier := c.encoded
 	c.encoded = make(map[*file]*encodedMessage, len(earlier)+4)
 	var unanswered []string
@@ -70,7 +75,6 @@ func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
 		unanswered = nil
 	}
 	groups, asked := c.groups(files), false
-	summary, uncounted := c.summary(), 0
 	for i, g := range groups {
 		if !c.isSent(g, groups[i+1:]) {
 			continue
@@ -85,11 +89,7 @@ func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
 		}
 		c.encoded[g.files[0]], asked = message, asked || g.role != wire.System
 		request.add(message)
-		request.sent = append(request.sent, g)
-		// A count from before the summary is of other text.
-		if noted := c.notes.byFile[g.last().name]; noted.Usage != nil && noted.Usage.InputTokens > 0 && (summary == nil || g.last().number > summary.number) {
-			uncounted = noted.Usage.InputTokens + noted.Usage.OutputTokens - noted.Usage.ReasoningTokens - cmp.Or(noted.Estimate, request.Estimate)
-		}
+		request.sent = append(request.sent, sentMessage{g, request.size})
 		if err := c.restoreOpaque(request, g); err != nil {
 			return nil, err
 		}
@@ -98,7 +98,6 @@ func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
 	if !asked {
 		return nil, exit.Errorf(exit.Usage, "%s has no message to answer; add one with chat add user", filepath.Base(c.Dir))
 	}
-	request.Tokens = max(0, request.Estimate+uncounted)
 	return request, nil
 }
 
@@ -169,16 +168,15 @@ func (c *Conversation) encodeGroup(g *group) *encodedMessage {
 func encode(message wire.Message) *encodedMessage {
 	encoded, _ := wire.Encode(message) // it holds only text
 	if len(message.Attachments) == 0 {
-		return &encodedMessage{json: encoded, hash: sha256.Sum256(encoded), tokens: estimate(message)}
+		return &encodedMessage{json: encoded, hash: sha256.Sum256(encoded), size: len(encoded)}
 	}
-	size := estimate(message)
 	// A copy of the conversation has its attachments at other paths.
 	message.Attachments = slices.Clone(message.Attachments)
 	for i := range message.Attachments {
 		message.Attachments[i].Path = filepath.Base(message.Attachments[i].Path)
 	}
 	portable, _ := wire.Encode(message)
-	return &encodedMessage{json: encoded, hash: sha256.Sum256(portable), tokens: size}
+	return &encodedMessage{json: encoded, hash: sha256.Sum256(portable), size: len(portable)}
 }
 
 // restoreOpaque gives the request's last message its opaque block back, if

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +20,9 @@ const (
 	messageTokens = 4
 	mediaTokens   = 1500
 )
+
+// bytesPerToken sizes an edit, whose earlier text is no longer there to be estimated.
+const bytesPerToken = 4
 
 // estimate leaves out reasoning, which few providers read again.
 func estimate(message wire.Message) int {
@@ -35,6 +40,21 @@ func estimate(message wire.Message) int {
 	return total
 }
 
+// Tokens returns the provider's last count, plus an estimate of what is new or has changed since.
+func (c *Conversation) Tokens(request *Request) (total int) {
+	summary := c.summary()
+	for _, sent := range slices.Backward(request.sent) {
+		noted := c.notes.byFile[sent.last().name]
+		// A count from before the summary is of other text.
+		if used := noted.Usage; used != nil && used.InputTokens > 0 && (summary == nil || sent.last().number > summary.number) {
+			edited := (sent.size - cmp.Or(noted.Size, sent.size)) / bytesPerToken
+			return total + max(0, used.InputTokens+used.OutputTokens-used.ReasoningTokens+edited)
+		}
+		total += c.sized(sent.group).Tokens
+	}
+	return total + tokens.Estimate(request.offered)
+}
+
 // Sized is a message and an estimate of its tokens.
 type Sized struct {
 	Message
@@ -45,8 +65,8 @@ type Sized struct {
 
 // History is a request, taken apart for compaction.
 type History struct {
-	// Fixed is the tokens of the system prompt and the tools.
-	Fixed int
+	// Total is an estimate of all its tokens, and Fixed of those of the system prompt and the tools.
+	Total, Fixed int
 	// Summary is the one in force, and Messages are those after it.
 	Summary  Sized
 	Messages []Sized
@@ -54,27 +74,31 @@ type History struct {
 	Task Sized
 }
 
-// History takes apart the request that was made last.
+// History takes a request apart.
 func (c *Conversation) History(request *Request) History {
-	history := History{Fixed: request.Estimate}
-	for _, g := range request.sent {
-		sized := Sized{c.message(g), c.encoded[g.files[0]].tokens, g.last().number}
-		switch g.role {
+	history := History{Fixed: tokens.Estimate(request.offered)}
+	history.Total = history.Fixed
+	for _, sent := range request.sent {
+		sized := c.sized(sent.group)
+		switch history.Total += sized.Tokens; sent.role {
 		case wire.System:
-			continue
+			history.Fixed += sized.Tokens
 		case Summary:
 			_, sized.Content, _ = strings.Cut(sized.Content, "\n")
 			history.Summary = sized
 		default:
 			history.Messages = append(history.Messages, sized)
 		}
-		history.Fixed -= sized.Tokens
 	}
 	if question := c.lastOf(wire.User); question != nil {
-		message := c.message(&group{role: wire.User, files: []*file{question}})
-		history.Task = Sized{message, estimate(message.Message), question.number}
+		history.Task = c.sized(&group{role: wire.User, files: []*file{question}})
 	}
 	return history
+}
+
+func (c *Conversation) sized(g *group) Sized {
+	message := c.message(g)
+	return Sized{message, estimate(message.Message), g.last().number}
 }
 
 // proposal is a summary that is not stored.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 
@@ -60,9 +59,9 @@ func (l *LLM) Compact(ctx context.Context, conversation *store.Conversation, req
 	defer conversation.Withdraw()
 	c.learnLimit(ctx)
 	c.Keep = *cmp.Or(request.Keep, &c.Keep)
-	p := c.plan(math.MaxInt)
+	p := c.plan(1)
 	if len(p.replaced) == 0 {
-		return wire.Compacted{Kept: len(p.kept), TokensBefore: c.request.Tokens, TokensAfter: c.request.Tokens}, nil
+		return wire.Compacted{Kept: len(p.kept), TokensBefore: c.tokens(), TokensAfter: c.tokens()}, nil
 	}
 	if err = c.propose(ctx, p); err == nil {
 		err = c.commit()
@@ -77,10 +76,10 @@ func (c *compactor) learnLimit(ctx context.Context) {
 
 // ifNearLimit fails only if the turn must: a request near the limit still fits.
 func (c *compactor) ifNearLimit(ctx context.Context) (err error) {
-	if c.learnLimit(ctx); c.limit == 0 || c.request.Tokens < c.threshold() {
+	if c.learnLimit(ctx); c.limit == 0 || c.tokens() < c.threshold() {
 		return nil
 	}
-	if p := c.plan(math.MaxInt); c.helps(p) {
+	if p := c.plan(1); c.helps(p) {
 		if err = c.propose(ctx, p); err != nil && ctx.Err() == nil {
 			term.Warn("%s; going on with the whole conversation", wire.Cause(err.Error()))
 			return nil
@@ -88,6 +87,8 @@ func (c *compactor) ifNearLimit(ctx context.Context) (err error) {
 	}
 	return err
 }
+
+func (c *compactor) tokens() int { return c.conversation.Tokens(c.request) }
 
 func (c *compactor) threshold() int { return int(c.Ratio * float64(c.limit)) }
 
@@ -98,7 +99,7 @@ func (c *compactor) afterOverflow(ctx context.Context, overflow error, count int
 	}
 	c.heed(overflow)
 	// The estimates have proved too low, so each try keeps less than the last.
-	p := c.plan(c.request.Estimate * (maxCompactions - count) * 2 / 5)
+	p := c.plan(0.4 * float64(maxCompactions-count))
 	if !c.helps(p) {
 		p = c.plan(0)
 	}
@@ -137,12 +138,12 @@ func (c *compactor) propose(ctx context.Context, p plan) error {
 	if err != nil {
 		return fmt.Errorf("cannot compact the conversation: %w", err)
 	}
+	before := cmp.Or(c.pending.TokensBefore, c.tokens())
 	c.conversation.Propose(summary, p.replaced[len(p.replaced)-1].Number, p.quoted)
-	before := cmp.Or(c.pending.TokensBefore, c.request.Tokens)
 	if c.request, err = c.conversation.Request(c.turn.Tools, c.turn.Schema); err != nil {
 		return err
 	}
-	c.pending = wire.Compacted{Replaced: c.pending.Replaced + len(p.replaced), Kept: len(p.kept), TokensBefore: before, TokensAfter: c.request.Tokens}
+	c.pending = wire.Compacted{Replaced: c.pending.Replaced + len(p.replaced), Kept: len(p.kept), TokensBefore: before, TokensAfter: c.tokens()}
 	return nil
 }
 

@@ -18,14 +18,15 @@ type plan struct {
 	least int
 }
 
-// plan keeps the last Keep messages, or fewer if they are more than room
-// tokens or would leave the request near the limit again.
-func (c *compactor) plan(room int) plan {
+// plan keeps the last Keep messages, or fewer if they are more than a share of
+// the request or would leave the request near the limit again.
+func (c *compactor) plan(share float64) plan {
 	history := c.conversation.History(c.request)
+	room := int(share * float64(history.Total))
 	if c.limit > 0 {
 		// A quarter is left for the summary. Where the provider counts more than was estimated, less fits.
 		free := (c.threshold() - history.Fixed) * 3 / 4
-		room = min(room, free*c.request.Estimate/max(c.request.Estimate, c.request.Tokens))
+		room = min(room, free*history.Total/max(history.Total, c.tokens()))
 	}
 	return split(history, c.Keep, room)
 }
@@ -74,6 +75,6 @@ func sum(messages []store.Sized) (tokens int) {
 
 // helps reports whether a plan frees a tenth of the request, and leaves one that may fit.
 func (c *compactor) helps(p plan) bool {
-	freed := c.request.Estimate - p.least - p.Summary.Tokens
-	return len(p.replaced) > 0 && 10*freed >= c.request.Estimate && (c.limit == 0 || p.least < c.limit)
+	freed := p.Total - p.least - p.Summary.Tokens
+	return len(p.replaced) > 0 && 10*freed >= p.Total && (c.limit == 0 || p.least < c.limit)
 }
