@@ -25,7 +25,7 @@ type Peer struct {
 }
 
 // All is every peer.
-var All = []*Peer{Aichat, Mods, LLM, Pi, Codex}
+var All = []*Peer{Aichat, Mods, LLM, Pi, Codex, Ripgrep, Repomix}
 
 // LeftOut returns the peers that are named, and with slow the slow ones too.
 func LeftOut(names []string, slow bool) ([]*Peer, error) {
@@ -87,4 +87,6 @@ feedback.enabled = false
 otel.metrics_exporter = "none"
 features = {plugins = false, apps = false, remote_plugin = false, daemon_auto_start = false, daemon_updates = false, in_app_updates = false}
 `}
+	Ripgrep = &Peer{Name: "rg", Version: "15.2.0", source: conda{}, packageName: "ripgrep"}
+	Repomix = &Peer{Name: "repomix", Version: "1.19.0", source: npm{}, packageName: "repomix"}
 )

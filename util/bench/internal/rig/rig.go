@@ -92,7 +92,9 @@ func (r *Rig) furnishHome() error {
 	r.env = append(r.env, peers.Environment...)
 	settings := map[string]string{".config/kumi/config.toml": kumiSettings}
 	for _, peer := range peers.All {
-		settings[peer.SettingsFile] = peer.Settings
+		if peer.SettingsFile != "" {
+			settings[peer.SettingsFile] = peer.Settings
+		}
 	}
 	for file, content := range settings {
 		if err := r.Write(file, strings.ReplaceAll(content, "$BASE_URL", r.Provider.BaseURL)); err != nil {
