@@ -26,6 +26,9 @@ const (
 
 // Parse reads the text of an ignore file.
 func Parse(text string, foldCase bool) Rules {
+	if !strings.Contains(text, "\n") { // git would read the lines of an old Mac as one
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	var rules Rules
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.HasPrefix(line, "#") {

@@ -22,22 +22,23 @@ type Kind struct {
 
 // The kinds.
 var (
-	Secret       = Kind{"secret", "left out as secret"}
-	Binary       = Kind{"binary", "left out as binary"}
-	Encoding     = Kind{"encoding", "left out, in an unknown encoding"}
-	Special      = Kind{"special", "left out as a FIFO, socket or device"}
-	LinkOut      = Kind{"link_out", "left out as a symlink that leads out of the tree"}
-	LinkIgnored  = Kind{"link_ignored", "left out as a symlink to an ignored file"}
-	LinkFolder   = Kind{"link_folder", "left out as a symlink to a folder"}
-	LinkBroken   = Kind{"link_broken", "left out as a broken symlink"}
-	Output       = Kind{"output", "left out as pack's own output"}
-	Missing      = Kind{"missing", "left out as deleted or missing"}
-	Folder       = Kind{"folder", "left out as a folder; name it as an argument to walk it"}
-	Ignored      = Kind{"ignored", "left out by .kumiignore, or as part of .git"}
-	FromUTF16    = Kind{"utf16", "converted from UTF-16"}
-	FromLatin    = Kind{"windows1252", "not UTF-8, so read as Windows-1252 (Latin-1)"}
-	NamedSecret  = Kind{"named_secret", "packed because it is named, though it looks secret"}
-	NamedExclude = Kind{"named_excluded", "packed because it is named, though --exclude matches it"}
+	Secret         = Kind{"secret", "left out as secret"}
+	Binary         = Kind{"binary", "left out as binary"}
+	Encoding       = Kind{"encoding", "left out, in an unknown encoding"}
+	Special        = Kind{"special", "left out as a FIFO, socket or device"}
+	LinkOut        = Kind{"link_out", "left out as a symlink that leads out of the tree"}
+	LinkIgnored    = Kind{"link_ignored", "left out as a symlink to an ignored file"}
+	LinkFolder     = Kind{"link_folder", "left out as a symlink to a folder"}
+	LinkBroken     = Kind{"link_broken", "left out as a broken symlink"}
+	Output         = Kind{"output", "left out as pack's own output"}
+	Missing        = Kind{"missing", "left out as deleted or missing"}
+	Folder         = Kind{"folder", "left out as a folder; name it as an argument to walk it"}
+	Ignored        = Kind{"ignored", "left out by .kumiignore, or as part of .git"}
+	FromUTF16      = Kind{"utf16", "converted from UTF-16"}
+	FromLatin      = Kind{"windows1252", "not UTF-8, so read as Windows-1252 (Latin-1)"}
+	NamedSecret    = Kind{"named_secret", "packed because it is named, though it looks secret"}
+	NamedUnchanged = Kind{"named_unchanged", "packed because it is named, though it has not changed"}
+	NamedExclude   = Kind{"named_excluded", "packed because it is named, though --exclude matches it"}
 )
 
 const mostNames = 8

@@ -103,24 +103,6 @@ func inGitOrder(a, b fs.DirEntry) int {
 	return strings.Compare(key(a, b), key(b, a))
 }
 
-func (d *descent) noteDeleted() (err error) {
-	if d.Changed == "" {
-		return nil
-	}
-	if d.changed, err = d.changes(d.top); err != nil {
-		return err
-	}
-	root := d.top.tree.root
-	for _, path := range d.changed.Below(d.top.path[len(root):]) {
-		path = root + path
-		shown, inner := d.show(path), path[len(d.top.path):]
-		if !exists(path) && !d.passesOver(shown, inner, false) && d.includes(shown, inner) {
-			d.notes.Add(notes.Missing, shown)
-		}
-	}
-	return nil
-}
-
 // take chooses a file that was not named, unless its kind or its name forbids that.
 func (w *walker) take(ctx context.Context, root, path, shown string, mode fs.FileMode) error {
 	risk := secret.RiskOf(path)

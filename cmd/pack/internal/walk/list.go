@@ -17,15 +17,15 @@ import (
 
 // SplitLines returns the names in a list with one on each line.
 func SplitLines(text string) (names []string) {
-	for line := range strings.Lines(text) {
-		name := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		// git puts a name with unusual bytes in quotes.
-		if strings.HasPrefix(name, `"`) && !exists(name) {
-			if unquoted, err := strconv.Unquote(name); err == nil {
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		// git puts a name with unusual bytes in quotes, and an editor may leave spaces around one.
+		if trimmed := strings.TrimSpace(name); (trimmed != name || name[0] == '"') && !exists(name) {
+			name = trimmed
+			if unquoted, err := strconv.Unquote(name); err == nil && name[0] == '"' {
 				name = unquoted
 			}
 		}
-		if strings.TrimSpace(line) != "" {
+		if name != "" {
 			names = append(names, name)
 		}
 	}
@@ -92,7 +92,7 @@ func (w *walker) listed(ctx context.Context, name string, mode fs.FileMode) erro
 		return nil
 	}
 	if w.Changed != "" {
-		if changed, err := w.changes(f); err != nil || !f.tree.leadsTo(changed, path, false) {
+		if changed, err := w.isChanged(f, path); err != nil || !changed {
 			return err
 		}
 	}

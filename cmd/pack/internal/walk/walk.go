@@ -16,11 +16,9 @@ import (
 	"strings"
 	"syscall"
 
-	"kumi/cmd/pack/internal/git"
 	"kumi/cmd/pack/internal/glob"
 	"kumi/cmd/pack/internal/notes"
 	"kumi/cmd/pack/internal/secret"
-	"kumi/lib/exit"
 )
 
 // File is one that was chosen.
@@ -104,14 +102,31 @@ func (w *walker) argument(ctx context.Context, name string) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is a FIFO, socket or device; save its content to a file, and name that", notes.Name(name))
 	}
+	return w.named(ctx, name)
+}
+
+func (w *walker) named(ctx context.Context, name string) error {
 	path, shown, err := w.locate(name)
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
 	}
-	w.includes(shown, shown)
+	w.includes(shown, shown) // only to count as a match
 	if w.excludes(shown, shown, false) {
 		w.notes.Add(notes.NamedExclude, shown)
 	}
+	if w.Changed != "" {
+		above := withSlash(filepath.Dir(path))
+		f, err := w.folderAt(ctx, above, above)
+		if err != nil {
+			return err
+		}
+		if changed, err := w.isChanged(f, path); err != nil {
+			return err
+		} else if !changed {
+			w.notes.Add(notes.NamedUnchanged, shown)
+		}
+	}
+	path, err = filepath.EvalSymlinks(path)
 	w.files = append(w.files, File{Path: shown, Named: true, Risk: max(secret.RiskOf(shown), secret.RiskOf(path))})
 	return err
 }
@@ -168,7 +183,7 @@ func (w *walker) walk(ctx context.Context, name string, only *search) error {
 	top := *found
 	top.state = wanted // it was asked for by name
 	d := &descent{walker: w, top: &top, shown: strings.TrimPrefix(shown+"/", "./"), only: only}
-	if err := d.noteDeleted(); err != nil {
+	if err := d.findChanges(); err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(path)
@@ -182,12 +197,4 @@ func (w *walker) walk(ctx context.Context, name string, only *search) error {
 		return fmt.Errorf("%s matches no file, or only ignored ones; ** stands for any folders, as in '**/*.go'", notes.Name(only.text))
 	}
 	return nil
-}
-
-// changes returns the changed paths of the folder's repository.
-func (w *walker) changes(f *folder) (git.Paths, error) {
-	if !f.tree.isRepository {
-		return nil, exit.Errorf(exit.Usage, "%s is not in a git repository, which --changed needs", notes.Name(filepath.Clean(f.path)))
-	}
-	return f.tree.changed()
 }
