@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -18,6 +19,7 @@ import (
 )
 
 func main() {
+	debug.SetGCPercent(40) // most of the heap is the list of files, which lasts
 	var afterChanged string
 	os.Args, afterChanged = completeChanged(os.Args)
 	tool.Filter(&cli.Command{
@@ -90,6 +92,7 @@ func run(ctx context.Context, cmd *cli.Command, afterChanged string) error {
 			return err
 		}
 	}
+	widenPipe()
 	return packed.Write(ctx, cmd.Writer)
 }
 

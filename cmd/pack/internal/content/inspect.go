@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"slices"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
@@ -18,8 +16,6 @@ import (
 	"kumi/cmd/pack/internal/walk"
 )
 
-const mostKept = 8 << 20
-
 var (
 	errNotUTF8 = errors.New("it is not UTF-8")
 	errIsUTF16 = errors.New("it is UTF-16")
@@ -28,17 +24,20 @@ var (
 	errOutput  = errors.New("it is the file that the output goes to")
 )
 
+var reasons = map[error]notes.Kind{errBinary: notes.Binary, errEncoding: notes.Encoding, errSecret: notes.Secret,
+	errSpecial: notes.Special, errOutput: notes.Output, fs.ErrNotExist: notes.Missing}
+
 // File is one that is fit for a prompt.
 type File struct {
-	Path     string
-	Encoding Encoding
+	Path string
 	// Marks is what the inspection's Look made of the text.
-	Marks Marks
+	Marks    Marks
+	Encoding Encoding
 
 	fit  bool
 	sum  uint32
 	size int64
-	kept *[]byte
+	kept []byte
 }
 
 // Marks are the things in a file that could pass for a format's own.
@@ -54,7 +53,7 @@ type Inspection struct {
 	Look func(piece []byte, marks *Marks)
 
 	outputs []unix.Stat_t
-	kept    atomic.Int64
+	store   store
 }
 
 // Run returns the files that are fit. One that is unfit is an error if it was named, as is any that cannot be read.
@@ -64,6 +63,9 @@ func (in *Inspection) Run(ctx context.Context, chosen []walk.File) ([]File, erro
 		if unix.Fstat(descriptor, &output) == nil {
 			in.outputs = append(in.outputs, output)
 		}
+	}
+	if err := in.store.open(len(chosen)); err != nil {
+		return nil, err
 	}
 	files := make([]File, len(chosen))
 	err := Each(ctx, len(chosen), func(r *Reader, i int) error {
@@ -79,8 +81,7 @@ func (in *Inspection) settle(chosen walk.File, err error) error {
 	if chosen.Named {
 		return fmt.Errorf("cannot pack %s: %w", notes.Name(chosen.Path), err)
 	}
-	for cause, kind := range map[error]notes.Kind{errBinary: notes.Binary, errEncoding: notes.Encoding, errSecret: notes.Secret,
-		errSpecial: notes.Special, errOutput: notes.Output, fs.ErrNotExist: notes.Missing} {
+	for cause, kind := range reasons {
 		if errors.Is(err, cause) {
 			in.Notes.Add(kind, chosen.Path)
 			return nil
@@ -124,10 +125,6 @@ func (in *Inspection) inspect(ctx context.Context, r *Reader, chosen walk.File, 
 func (in *Inspection) read(ctx context.Context, r *Reader, chosen walk.File, encoding Encoding, file *File) error {
 	*file = File{Path: chosen.Path, Encoding: encoding}
 	search := secret.Search{Risk: chosen.Risk, Found: chosen.Risk == secret.Certain}
-	if size := r.source.size; size == 0 || size <= mostKept && in.kept.Add(size) <= mostKept {
-		kept := make([]byte, 0, size)
-		file.kept = &kept
-	}
 	first := true
 	err := r.pieces(encoding, func(piece []byte, last bool) error {
 		switch {
@@ -144,47 +141,16 @@ func (in *Inspection) read(ctx context.Context, r *Reader, chosen walk.File, enc
 			return errSecret
 		}
 		in.Look(piece, &file.Marks)
-		if first = false; file.kept != nil {
-			*file.kept = append(*file.kept, piece...)
-		} else {
+		if first && last {
+			file.kept = in.store.keep(piece)
+		}
+		if first = false; file.kept == nil {
 			file.sum = checksum(file.sum, piece)
 		}
 		return ctx.Err()
 	})
 	if file.fit, file.size = err == nil, r.source.offset; file.fit && search.Found {
 		in.Notes.Add(notes.NamedSecret, file.Path)
-	}
-	return err
-}
-
-func checksum(sum uint32, piece []byte) uint32 { return crc32.Update(sum, crc32.IEEETable, piece) }
-
-// Text passes on the text that was inspected, in pieces that end with a line.
-// Of a file that has changed since, the last piece is held back.
-func (r *Reader) Text(file *File, each func(piece []byte) error) error {
-	if file.kept != nil {
-		return each(*file.kept)
-	}
-	changed := func() error {
-		return fmt.Errorf("%s changed while it was packed, so the output is incomplete; run pack again", notes.Name(file.Path))
-	}
-	descriptor, err := open(file.Path)
-	if err != nil {
-		return changed()
-	}
-	defer unix.Close(descriptor)
-	r.source = source{descriptor: descriptor, size: file.size}
-	var sum uint32
-	var passed error
-	err = r.pieces(file.Encoding, func(piece []byte, last bool) error {
-		if sum = checksum(sum, piece); last && sum != file.sum {
-			return changed()
-		}
-		passed = each(piece)
-		return passed
-	})
-	if err != nil && passed == nil {
-		return changed()
 	}
 	return err
 }

@@ -1,8 +1,8 @@
 // Package content reads files as UTF-8 text, in memory that does not grow with their size.
 //
 // A prompt starts with its fence and its list of files, and both depend on all
-// that follows. So every file is inspected before a byte is written. Up to a
-// total that no model's window reaches, the text is kept; the rest is read again.
+// that follows. So every file is inspected before a byte is written. Small
+// files are kept; the others are read again, and checked against a checksum.
 package content
 
 import (

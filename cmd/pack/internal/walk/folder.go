@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"kumi/cmd/pack/internal/git"
 	"kumi/cmd/pack/internal/glob"
@@ -131,6 +133,9 @@ func (f *folder) judge(path string, isFolder bool) state {
 // leadsTo reports whether path is among paths, or is a folder with some of them.
 func (t *tree) leadsTo(paths git.Paths, path string, isFolder bool) bool {
 	path = path[len(t.root):]
+	if runtime.GOOS == "darwin" { // git composes the accents that Finder stores apart
+		path = norm.NFC.String(path)
+	}
 	return paths.Has(path) || isFolder && len(paths.Below(path+"/")) > 0
 }
 
@@ -172,7 +177,7 @@ func (w *walker) folderAt(ctx context.Context, path, start string) (*folder, err
 	has := func(name string) bool { return exists(path + name) }
 	parent, s := &folder{}, wanted
 	above := withSlash(filepath.Dir(filepath.Clean(path)))
-	if path != "/" && !has(".git") && inRepository(above) || strings.HasPrefix(above, w.here) && path != w.here || strings.HasPrefix(above, start) && path != start {
+	if path != "/" && (strings.HasPrefix(above, w.here) || strings.HasPrefix(above, start) || !has(".git") && inRepository(above)) {
 		var err error
 		if parent, err = w.folderAt(ctx, above, start); err != nil {
 			return nil, err

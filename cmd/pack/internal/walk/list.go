@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -42,6 +43,7 @@ func (w *walker) list(ctx context.Context) error {
 		info, err := os.Lstat(name)
 		return err != nil || !info.IsDir()
 	})
+	start := w.startOfList()
 	var folders, others []string
 	for _, name := range w.Listed {
 		info, err := os.Lstat(name)
@@ -54,7 +56,7 @@ func (w *walker) list(ctx context.Context) error {
 			folders = append(folders, filepath.Clean(name))
 		default:
 			others = append(others, filepath.Clean(name))
-			if err := w.listed(ctx, name, info.Mode()); err != nil {
+			if err := w.listed(ctx, name, start, info.Mode()); err != nil {
 				return err
 			}
 		}
@@ -68,8 +70,22 @@ func (w *walker) list(ctx context.Context) error {
 	return nil
 }
 
+// startOfList returns the folder that holds all listed names from outside the working directory.
+func (w *walker) startOfList() (start string) {
+	for _, name := range w.Listed {
+		path, _, err := w.locate(name)
+		if err != nil || strings.HasPrefix(path+"/", w.here) {
+			continue
+		}
+		for start = cmp.Or(start, path+"/"); start != "/" && !strings.HasPrefix(path, start); {
+			start = withSlash(filepath.Dir(filepath.Clean(start)))
+		}
+	}
+	return start
+}
+
 // listed leaves git's rules to the program that made the list, which cannot know of .kumiignore.
-func (w *walker) listed(ctx context.Context, name string, mode fs.FileMode) error {
+func (w *walker) listed(ctx context.Context, name, start string, mode fs.FileMode) error {
 	path, shown, err := w.locate(name)
 	if err != nil {
 		return notes.Unreadable(name, err)
@@ -77,8 +93,10 @@ func (w *walker) listed(ctx context.Context, name string, mode fs.FileMode) erro
 	if path == "/" || path+"/" == w.here {
 		return w.walk(ctx, name, nil)
 	}
-	above := withSlash(filepath.Dir(path))
-	f, err := w.folderAt(ctx, above, above)
+	if strings.HasPrefix(path, w.here) {
+		start = w.here
+	}
+	f, err := w.folderAt(ctx, withSlash(filepath.Dir(path)), start)
 	switch {
 	case err != nil:
 		return err

@@ -45,7 +45,9 @@ type walker struct {
 	// here is the working directory.
 	here    string
 	folders map[string]*folder
-	files   []File
+	// resolved has the folders of the names so far, without their symlinks.
+	resolved map[string]string
+	files    []File
 }
 
 // Files returns the chosen files, each once: in the order of the arguments, and within a folder in git's order.
@@ -54,7 +56,7 @@ func Files(ctx context.Context, choice Choice, noted *notes.Notes) ([]File, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
-	w := &walker{Choice: choice, notes: noted, here: withSlash(here), folders: map[string]*folder{}}
+	w := &walker{Choice: choice, notes: noted, here: withSlash(here), folders: map[string]*folder{}, resolved: map[string]string{}}
 	if err := w.compile(choice, w.here); err != nil {
 		return nil, err
 	}
@@ -137,10 +139,12 @@ func (w *walker) locate(name string) (path, shown string, err error) {
 	if !filepath.IsAbs(name) {
 		folder = w.here + folder
 	}
-	if folder, err = filepath.EvalSymlinks(folder); err != nil {
-		return "", "", err
+	if w.resolved[folder] == "" {
+		if w.resolved[folder], err = filepath.EvalSymlinks(folder); err != nil {
+			return "", "", err
+		}
 	}
-	path = filepath.Join(folder, base)
+	path = filepath.Join(w.resolved[folder], base)
 	if !filepath.IsAbs(name) && !slices.Contains(strings.Split(name, "/"), "..") {
 		return path, filepath.Clean(name), nil
 	}
