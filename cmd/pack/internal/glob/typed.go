@@ -2,6 +2,7 @@ package glob
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -44,7 +45,7 @@ func expand(text string) (alternatives []string) {
 		case text[i] == ',' && last >= 0:
 			open[last] = append(open[last], i)
 		case text[i] == '}' && last >= 0:
-			marks := append(open[last], i)
+			marks := slices.Concat(open[last], []int{i})
 			if open = open[:last]; len(marks) == 2 {
 				continue
 			}

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -109,7 +110,7 @@ func (jsonArray) open(out *output, file *content.File, first bool) {
 func (jsonArray) text(out *output, text []byte) {
 	start := len(out.pending)
 	quoted := wire.AppendString(out.pending, text)
-	out.pending = append(quoted[:start], quoted[start+1:len(quoted)-1]...)
+	out.pending = slices.Delete(quoted[:len(quoted)-1], start, start+1) // the quotes
 }
 
 func (jsonArray) close(out *output, _ *content.File, _ bool) { out.add(`"}`) }

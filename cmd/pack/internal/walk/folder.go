@@ -141,7 +141,10 @@ func (t *tree) leadsTo(paths git.Paths, path string, isFolder bool) bool {
 
 // hides reports whether something in that state stays out of a walk.
 func (f *folder) hides(s state, path string, isFolder bool) bool {
-	return s == kumiIgnored || s == gitIgnored && !(f.tree.isRepository && f.tree.leadsTo(f.tree.tracked(), path, isFolder))
+	if s == gitIgnored && f.tree.isRepository {
+		return !f.tree.leadsTo(f.tree.tracked(), path, isFolder)
+	}
+	return s != wanted
 }
 
 // enter returns the folder at path, which inherits from parent. Has tells which names it may hold.
