@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -157,25 +156,14 @@ func (h *history) assistant(message driver.Message, layout []slot) {
 
 // admit gives a call a name that is valid, and an id that is also unique in the whole history.
 func (h *history) admit(call wire.ToolCall) wire.ToolCall {
-	id := plain(call.ID)
+	id := wire.Plain(call.ID)
 	for n := len(h.taken); h.taken[id]; n++ {
-		id = fmt.Sprintf("%.50s_%d", plain(call.ID), n)
+		id = fmt.Sprintf("%.50s_%d", wire.Plain(call.ID), n)
 	}
 	h.taken[id], h.awaited[call.ID] = true, append(h.awaited[call.ID], id)
 	call.ID = id
-	if !slices.ContainsFunc(h.tools, func(tool wire.ToolSpec) bool { return tool.Name == call.Name }) {
-		call.Name = cmp.Or(plain(call.Name), "_")
-	}
+	call.Name = call.SafeName(h.tools)
 	return call
-}
-
-func plain(name string) string {
-	return fmt.Sprintf("%.64s", strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
-			return r
-		}
-		return '_'
-	}, name))
 }
 
 // blank reports whether a JSON string is only white space, which the APIs refuse.

@@ -1,7 +1,10 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/rand"
+	"fmt"
+	"slices"
 	"strings"
 
 	"kumi/lib/exit"
@@ -66,6 +69,25 @@ func (c ToolCall) Object() JSON {
 	default:
 		return append(AppendString([]byte(`{"malformed":`), c.Arguments), '}')
 	}
+}
+
+// SafeName returns the call's name as a history may hold it. A model may make up
+// a name, such as shell<|channel|>, for which the API would refuse every later request.
+func (c ToolCall) SafeName(offered []ToolSpec) string {
+	if slices.ContainsFunc(offered, func(tool ToolSpec) bool { return tool.Name == c.Name }) {
+		return c.Name
+	}
+	return cmp.Or(Plain(c.Name), "_")
+}
+
+// Plain returns a name or id in the letters, and of the length, that the strictest API takes.
+func Plain(name string) string {
+	return fmt.Sprintf("%.64s", strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name))
 }
 
 // CallIDLength is the one length of id that every provider takes: Mistral

@@ -8,6 +8,7 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
+	"kumi/prompts"
 )
 
 // chatBody returns the body of a request to the chat API.
@@ -17,8 +18,12 @@ func chatBody(provider string, request backend.Request, learnt quirks) ([][]byte
 		b.tools(request.Tools)
 	}
 	b.raw(`,"messages":[`)
-	for i, message := range request.Messages {
+	messages := withPlainResults(request.Messages)
+	for i, message := range messages {
 		b.separate(i)
+		if provider == "mistral" && i > 0 && message.Role == wire.User && messages[i-1].Role == wire.Tool { // which it refuses
+			b.raw(`{"role":"assistant","content":` + string(wire.String(prompts.Notice("empty"))) + "},")
+		}
 		if err := b.message(provider, message); err != nil {
 			return nil, err
 		}

@@ -108,7 +108,7 @@ func (c *Client) generate(ctx context.Context, request backend.Request, learnt q
 	defer incoming.Body.Close()
 	var answer gatherer = &reply{provider: c.provider.Name, pending: pending{stream: stream}}
 	if c.usesResponses(request) {
-		answer = &response{provider: c.provider.Name, model: request.Model, pending: pending{stream: stream}}
+		answer = &response{provider: c.provider.Name, model: request.Model, limit: limitOf(request), pending: pending{stream: stream}}
 	}
 	if err := answer.read(ctx, incoming.Body); err != nil {
 		return backend.Result{}, err
@@ -134,7 +134,7 @@ func (do doer) Do(request *http.Request) (*http.Response, error) { return do(req
 
 // post builds the HTTP request, and hands it to send.
 func (c *Client) post(ctx context.Context, request backend.Request, learnt quirks, send doer) (err error) {
-	request.Messages = withFittingIDs(c.provider.Name, request.Messages)
+	request.Messages = fitted(c.provider.Name, request)
 	var pieces [][]byte
 	settings := goopenai.DefaultConfig("")
 	settings.BaseURL = c.api.Base

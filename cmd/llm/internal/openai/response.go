@@ -19,6 +19,7 @@ import (
 type response struct {
 	pending
 	provider, model string
+	limit           int
 
 	// streamed is set once the open item's text has come in deltas.
 	streamed, reasoned bool
@@ -152,6 +153,8 @@ func (r *response) result() (result backend.Result, err error) {
 		return result, filtered()
 	case r.status != "completed":
 		return result, stopped(cmp.Or(reason, r.status))
+	case r.limit > 0 && result.Usage != nil: // llama-server and Ollama call an answer that reached the limit completed
+		result.Cut = result.Usage.OutputTokens >= r.limit
 	}
 	if r.refusal != "" {
 		return result, refused(r.refusal)

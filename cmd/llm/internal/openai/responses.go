@@ -64,7 +64,7 @@ func responsesBody(request backend.Request, params map[string]wire.JSON, learnt 
 		b.raw("]")
 	}
 	messages := request.Messages
-	if messages[0].Role == wire.System && params["instructions"] == nil {
+	if len(messages) > 0 && messages[0].Role == wire.System && params["instructions"] == nil {
 		b.member("instructions", messages[0].Content)
 		messages = messages[1:]
 	}
@@ -172,4 +172,9 @@ func (list *items) content(name string, message backend.Message) error {
 	}
 	list.raw("]}")
 	return nil
+}
+
+// limitOf returns the token limit that a request sets, or 0.
+func limitOf(request backend.Request) int {
+	return int(gjson.ParseBytes(responsesParams(request, quirks{})["max_output_tokens"]).Int())
 }

@@ -17,6 +17,7 @@ func (c *Client) Count(ctx context.Context, request backend.Request) (int, error
 	if !c.usesResponses(request) {
 		return 0, backend.ErrNoCounter
 	}
+	request.Messages = fitted(c.provider.Name, request)
 	params := responsesParams(request, quirks{})
 	maps.DeleteFunc(params, func(name string, _ wire.JSON) bool { return name != "text" && name != "instructions" })
 	pieces, err := responsesBody(request, params, quirks{})
