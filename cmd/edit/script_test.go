@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"kumi/lib/scripttest"
+)
+
+func TestScripts(t *testing.T) { scripttest.Run(t, "edit", nil) }
