@@ -126,8 +126,9 @@ func (r *rig) turn(conversation string, reply fake.Reply, added ...wire.Message)
 }
 
 var (
-	fullTurn   = said(full, "ran echo one", "ran echo 'zwei ☃'")
-	secondTurn = said(second, "ran echo 'zwei ☃'")
+	fullResults = []string{"ran echo one", "ran echo 'zwei ☃'"}
+	fullTurn    = said(full, fullResults...)
+	secondTurn  = said(second, "ran echo 'zwei ☃'")
 )
 
 // After an edit, no signature goes back that the service would refuse.
@@ -151,12 +152,14 @@ func pairs(r *rig) {
 		if other == first || other.Like != "" {
 			continue
 		}
-		conversation := filepath.Join(r.work, other.Name)
-		r.must(os.CopyFS(conversation, os.DirFS(start)))
-		r.dialect = other
-		r.heardAfterChange(r.turn(conversation, second), slices.Concat(asked, withoutThoughts(fullTurn)))
-		r.dialect = first
-		r.heardAfterChange(r.turn(conversation, hello), slices.Concat(asked, fullTurn, withoutThoughts(secondTurn)))
+		r.sub(other.Name, func(r *rig) {
+			conversation := filepath.Join(r.work, other.Name)
+			r.must(os.CopyFS(conversation, os.DirFS(start)))
+			r.dialect = other
+			r.heardAfterChange(r.turn(conversation, second), slices.Concat(asked, withoutThoughts(fullTurn)))
+			r.dialect = first
+			r.heardAfterChange(r.turn(conversation, hello), slices.Concat(asked, fullTurn, withoutThoughts(secondTurn)))
+		})
 	}
 }
 

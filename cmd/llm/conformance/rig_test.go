@@ -36,7 +36,8 @@ type rig struct {
 
 var cases = map[string]func(*rig){
 	"text": text, "limit": limit, "files": files, "schema": schema, "usage": usage, "effort": effort, "finish": finish,
-	"calls": calls, "loop": loop, "restart": restart, "edit": edit, "handover": handover, "pairs": pairs,
+	"calls": calls, "histories": histories, "compaction": compaction,
+	"loop": loop, "restart": restart, "edit": edit, "handover": handover, "pairs": pairs,
 	"cut": cut, "interrupted": interrupted, "retry": retry, "wait": wait, "refusal": refusal,
 }
 
@@ -52,6 +53,15 @@ func TestDialects(t *testing.T) {
 			})
 		}
 	}
+}
+
+// sub runs a part of a case that can fail by itself.
+func (r *rig) sub(name string, run func(*rig)) {
+	r.Run(name, func(t *testing.T) {
+		part := *r
+		part.T = t
+		run(&part)
+	})
 }
 
 func (r *rig) provider() string { return cmp.Or(r.dialect.Provider, r.dialect.Name) }
@@ -175,7 +185,7 @@ func (c coprocess) generate(body any, reply fake.Reply) (g generated) {
 	if len(requests) == 0 {
 		c.Fatalf("nothing was asked: %v", err)
 	}
-	if g.request = requests[0]; err != nil {
+	if g.request = requests[len(requests)-1]; err != nil {
 		g.failure = wire.AsFailure(err)
 	}
 	return g

@@ -93,7 +93,8 @@ func (c chat) readMessage(x *exchange, role string, message value) {
 				m.Calls = append(m.Calls, Call{matching(call.Get("id"), c.callID), matching(function.Get("name"), nameForm), str(function.Get("arguments"))})
 			}
 		}
-		require(m.Text != "" || len(m.Calls) > 0, "an assistant's message needs content or tool_calls")
+		mayBeEmpty := c != mistralChat && c != moonshotChat && message.Get("content").Type == gjson.String
+		require(m.Text != "" || len(m.Calls) > 0 || mayBeEmpty, "an assistant's message needs content or tool_calls")
 		m.Thought = message.Get("reasoning_content").Str
 		require(c != moonshotChat || len(m.Calls) == 0 || message.Get("reasoning_content").Exists(),
 			"thinking is enabled but reasoning_content is missing in assistant tool call message")

@@ -27,6 +27,8 @@ type Reply struct {
 	// Header goes with a fault.
 	Header http.Header
 	Break  *Break
+	// Context, if set, is the most bytes of transcript that do not overflow.
+	Context int
 	// Forever answers all further requests alike.
 	Forever bool
 }

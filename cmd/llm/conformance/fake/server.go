@@ -115,6 +115,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (x *exchange) answer(w http.ResponseWriter) {
 	format, reply := x.dialect.wire, x.reply
+	if reply.Context > 0 && len(strings.Join(x.Transcript(), "\n")) > reply.Context {
+		reply.Fault = Overflow
+	}
 	if reply.Fault != "" && reply.Break == nil {
 		maps.Copy(w.Header(), reply.Header)
 		x.fail(w, reply.Fault, "")
