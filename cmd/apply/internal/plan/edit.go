@@ -38,6 +38,11 @@ func (w *workspace) edit(at *place, block reply.Block) error {
 	if doc.IsEmpty() && !hasText(block.Target) {
 		return fill(doc, block)
 	}
+	if len(block.Target) > 0 && strings.HasPrefix(block.Target[0], text.BOM) {
+		if moved := slices.Index(block.Replacement, block.Target[0]); moved > 0 {
+			block.Replacement[moved] = block.Target[0][len(text.BOM):]
+		}
+	}
 	block.Target, block.Replacement = withoutBOM(block.Target), withoutBOM(block.Replacement)
 	if len(block.Target) == 0 {
 		return addToExisting(doc, block)

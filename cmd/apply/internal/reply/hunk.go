@@ -113,6 +113,8 @@ func (p *parser) readHunk(margin string) Block {
 	case p.brokenOff(margin, seen == claimed):
 		line, _ := p.inside(p.at, margin)
 		block.Fault = fmt.Sprintf("line %d of the reply, %.60q, breaks the hunk; start each of its lines with a space, - or +, and each hunk with @@", p.at+1, line)
+	case len(lines) == 0:
+		block.Fault = "the hunk has no lines; start each of them with a space, - or +"
 	case p.fence == "" && seen != claimed && endsInList(lines):
 		block.Fault = "it is unclear whether the list at its end is prose; put the diff in a code fence"
 	case len(block.Target) == 0 && start > 1, len(block.Target) == 0 && start == 1 && claimed.old == 0:
@@ -131,73 +133,4 @@ func reversed(lines []string) []string {
 	lines = slices.Clone(lines)
 	slices.Reverse(lines)
 	return lines
-}
-
-// readHunkLines reads as far as lines look like a hunk's. The header's counts
-// only settle what could be read either way.
-func (p *parser) readHunkLines(margin string, claimed counts) (lines []string, seen counts) {
-	for ; p.at < len(p.lines); p.at++ {
-		line, hasMargin := p.inside(p.at, margin)
-		if !hasMargin || !isHunkLine(line) || seen == claimed && p.fence == "" && p.proseFollows(margin) {
-			break
-		}
-		if p.atFileHeader(p.at, margin) && !p.countsAsChange(margin, seen, claimed) {
-			break
-		}
-		lines = append(lines, line)
-		seen.add(line)
-	}
-	return lines, seen
-}
-
-// countsAsChange reports whether what looks like a file's header removes "-- x" and adds "++ y".
-func (p *parser) countsAsChange(margin string, seen, claimed counts) bool {
-	if next, _ := p.inside(p.at+2, margin); !isHunkHeader(next) {
-		removed, _ := p.inside(p.at, margin)
-		return !strings.HasPrefix(removed, "--- a/") && !strings.HasPrefix(removed, "--- "+devNull)
-	}
-	return counts{seen.old + 1, seen.new + 1} == claimed
-}
-
-// proseFollows reports whether a list, a rule or a mail's signature follows a hunk that is complete.
-func (p *parser) proseFollows(margin string) bool {
-	line, _ := p.inside(p.at, margin)
-	next, _ := p.inside(p.at+1, margin)
-	return line == "-- " && !isChange(next) || line == "" && isListOrRule(next)
-}
-
-func isListOrRule(line string) bool {
-	return len(line) > 2 && isChange(line) && (line[1] == ' ' && line[2] != ' ' || strings.Trim(line, "-") == "")
-}
-
-// endsInList reports whether a hunk's last paragraph could as well be a Markdown list.
-func endsInList(lines []string) bool {
-	lines = reversed(lines)
-	blank := slices.Index(lines, "")
-	return blank > 0 && !slices.ContainsFunc(lines[:blank], func(line string) bool { return !isListOrRule(line) })
-}
-
-// brokenOff reports whether changes follow the line that ended a hunk, as they
-// do after a line of context that lost its space, or after "...".
-func (p *parser) brokenOff(margin string, complete bool) bool {
-	adjoins := !complete && !text.IsBlank(p.lines[p.at-1])
-	for i := p.at; i < len(p.lines); i++ {
-		line, _ := p.inside(i, margin)
-		_, bare := text.SplitIndent(line)
-		if marks, _ := cutFence(line); marks != "" && line[0] != ' ' || isHunkHeader(line) || isGitHeader(line) ||
-			p.atFileHeader(i, margin) || openingSize(bare) > 0 || line == beginPatch {
-			return false
-		}
-		if line == "---" && complete {
-			return false // the next mail of git format-patch
-		}
-		adjoins = adjoins && line != ""
-		if isChange(line) && line != "-- " && (p.fence != "" || adjoins || !complete && !isListOrRule(line)) {
-			return true
-		}
-		if complete && p.fence == "" {
-			return false
-		}
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func (p *parser) pathAbove(start int, creates bool) string {
 		line := strings.TrimSpace(p.lines[i])
 		marks, info := cutFence(line)
 		switch {
-		case line == "":
+		case line == "", isCodeTag(line):
 		case marks != "":
 			if name := p.pathInInfo(info); name != "" {
 				return name
@@ -42,10 +43,20 @@ func (p *parser) pathAbove(start int, creates bool) string {
 				return "" // what is above is the end of some other code
 			}
 		default:
-			return p.pathInLine(line, creates)
+			name := p.pathInLine(line, creates)
+			if isName(name) && !p.known(name) && i > p.prose && !isName(strings.TrimSpace(p.lines[i-1])) {
+				return cmp.Or(p.pathAbove(i, false), name) // under a path, the word is the language
+			}
+			return name
 		}
 	}
 	return ""
+}
+
+// isCodeTag reports whether line is HTML that serves as a fence, such as <source>python.
+func isCodeTag(line string) bool {
+	tag, language, closed := strings.Cut(line, ">")
+	return closed && slices.Contains([]string{"<source", "<code", "<pre", "<codeblock", "<sourcecode"}, tag) && !strings.Contains(language, " ")
 }
 
 // pathInInfo reads the forms src/a.py, python:src/a.py and python title="src/a.py".
@@ -84,7 +95,7 @@ func (p *parser) pathInLine(line string, creates bool) string {
 	switch {
 	case spaced && hasPathShape(strings.ReplaceAll(name, " ", "")) && (quoted || strings.Contains(first, "/") && path.Ext(first) == ""):
 	case hasPathShape(name):
-	case !spaced && isName(name) && (name == line || creates && (quoted || !strings.Contains(line, ":"))):
+	case !spaced && isName(name) && (name == line || creates && (quoted || isNameOfFile(name))):
 	default:
 		return ""
 	}
@@ -104,6 +115,12 @@ var labels = []string{"file", "path", "filename", "file name", "filepath", "file
 
 // unwrap takes one layer of Markdown, or a label, off a path.
 func unwrap(line string) (inner string, isQuote bool) {
+	if plain := unquote(line); plain != line {
+		return plain, true
+	}
+	if tag, number, found := strings.Cut(line, " #"); found && line[0] == '<' && strings.TrimLeft(number, "0123456789") == ">" {
+		return tag + ">", false // the suffix that pack gives some tags
+	}
 	for i, wrapper := range wrappers {
 		inner, opens := strings.CutPrefix(line, wrapper[0])
 		if inner, closes := strings.CutSuffix(inner, wrapper[1]); opens && closes && inner != "" {
@@ -129,6 +146,11 @@ func isName(word string) bool {
 	return word != "" && unicode.IsLetter([]rune(word)[0]) && !strings.ContainsFunc(word, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 	})
+}
+
+// isNameOfFile tells Makefile and LICENSE from a heading of one word.
+func isNameOfFile(word string) bool {
+	return strings.HasSuffix(word, "file") || word == strings.ToUpper(word)
 }
 
 // hasPathShape reports whether a word has a folder or an extension.

@@ -66,7 +66,9 @@ type parser struct {
 	// prose is where the text after the last block starts.
 	prose int
 	// fence is the run of marks that opened the code fence which at is inside.
-	fence      string
+	fence string
+	// codeAt is the line after that fence, if it names a language.
+	codeAt     int
 	path       string
 	named      map[string]bool
 	miscounted bool
@@ -87,7 +89,13 @@ func Parse(reply string, files Files) []Block {
 			continue
 		}
 		p.followFence(p.lines[p.at])
-		p.at++
+		if p.at++; p.codeAt == p.at && p.readBareHunk() {
+			p.prose = p.at
+		}
+	}
+	// A last fence with no more than a path in it was about to hold a block.
+	if p.codeAt > p.prose && len(p.lines) <= p.codeAt+1 && len(p.blocks) > 0 {
+		p.fail(p.codeAt-1, "", "%s", CutOff)
 	}
 	return p.blocks
 }
@@ -170,9 +178,11 @@ func cutFence(line string) (marks, info string) {
 func (p *parser) followFence(line string) {
 	switch marks, info := cutFence(line); {
 	case p.fence == "":
-		p.fence = marks
+		if p.fence = marks; info != "" {
+			p.codeAt = p.at + 1
+		}
 	case info == "" && strings.HasPrefix(marks, p.fence):
-		p.fence = ""
+		p.fence, p.codeAt = "", 0
 	}
 }
 

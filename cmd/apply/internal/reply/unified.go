@@ -26,6 +26,18 @@ func (p *parser) startsDiff(margin string) bool {
 	return isGitHeader(line) || p.atFileHeader(p.at, margin) || isHunkHeader(line) && more && isHunkLine(next)
 }
 
+// readBareHunk reads a diff fence under a path that has only the lines of a hunk.
+func (p *parser) readBareHunk() bool {
+	margin, fence := text.SplitIndent(p.lines[p.at-1])
+	line, _ := p.inside(p.at, margin)
+	if _, info := cutFence(fence); info != "diff" || line == "" || !isHunkLine(line) || p.atFileHeader(p.at, margin) || p.pathAbove(p.at, false) == "" {
+		return false
+	}
+	start := p.at
+	p.addWithPathAbove(start, p.readHunk(margin))
+	return true
+}
+
 // fileHeader is what a diff says about one file before its hunks.
 type fileHeader struct {
 	from, to         string

@@ -49,7 +49,7 @@ func (t *Tree) Commit(ctx context.Context, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := t.CheckWritable(changes); err != nil {
+	if err := t.checkWritable(changes); err != nil {
 		return err
 	}
 	tx := t.begin(changes)
@@ -76,8 +76,8 @@ func (t *Tree) Commit(ctx context.Context, changes []Change) error {
 	return fmt.Errorf("%w; nothing was changed", err)
 }
 
-// CheckWritable refuses read-only files, which a rename would replace all the same.
-func (t *Tree) CheckWritable(changes []Change) error {
+// checkWritable refuses read-only files, which a rename would replace all the same.
+func (t *Tree) checkWritable(changes []Change) error {
 	for _, change := range changes {
 		if change.Old == nil {
 			continue
