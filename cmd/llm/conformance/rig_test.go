@@ -212,6 +212,10 @@ func (r *rig) heard(request *fake.Request, want ...string) {
 	if !r.dialect.Signs {
 		want = withoutThoughts(want)
 	}
+	// Some of Mistral's servers take no user's message straight after a result, so llm puts this between.
+	if at := slices.Index(got, "assistant: (empty)"); r.dialect.Name == "mistral" && at > 0 && strings.HasPrefix(got[at-1], "result of ") {
+		got = slices.Delete(got, at, at+1)
+	}
 	if !slices.Equal(got, want) {
 		r.Errorf("%s was sent:\n%s\nwant:\n%s", r.dialect.Name, strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
