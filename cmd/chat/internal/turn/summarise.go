@@ -17,6 +17,8 @@ import (
 const (
 	// A summary is asked to have at most this many words, and fewer for a small context.
 	mostWords, leastWords = 800, 50
+	// runawayBytes for each of those words is where a model is taken to be repeating itself, as small ones do.
+	runawayBytes = 40
 	// leastPiece, in bytes, is where an overflow is no longer blamed on the piece.
 	leastPiece = 1000
 )
@@ -32,9 +34,9 @@ var answerParams = []string{
 func (c *compactor) summarise(ctx context.Context, p plan) (string, error) {
 	summary, rest := p.Summary.Content, transcript(p.replaced)
 	size, total, estimate := len(rest), len(rest), max(1, tokens.Estimate(rest))
-	for rest != "" {
+	for wasCut := false; rest != ""; {
 		if c.limit > 0 {
-			size = min(size, max(leastPiece, total*(c.limit*3/5)/estimate))
+			size = min(size, max(leastPiece, total*(c.limit/2)/estimate))
 		}
 		piece := firstPiece(rest, size)
 		next, err := c.extend(ctx, summary, piece)
@@ -44,6 +46,9 @@ func (c *compactor) summarise(ctx context.Context, p plan) (string, error) {
 		case isOverflow(err) && len(piece) > leastPiece:
 			c.heed(err)
 			size = max(leastPiece, len(piece)/2)
+		case wire.AsFailure(err).Kind == wire.KindLength && len(piece) > leastPiece && !wasCut:
+			// The piece may have left a small context no room for the summary.
+			size, wasCut = max(leastPiece, len(piece)/2), true
 		default:
 			return "", err
 		}
@@ -66,9 +71,15 @@ func (c *compactor) extend(ctx context.Context, summary, piece string) (string, 
 	for _, name := range answerParams {
 		delete(turn.Params, name)
 	}
+	written := 0
 	answer, err := c.llm.generate(ctx, turn, []wire.JSON{message}, func(kind string, body any) error {
 		if kind == "usage" || kind == "retry" {
 			return c.emit(kind, body)
+		}
+		if text, ok := body.(wire.Text); ok && kind == "text" {
+			if written += len(text.Text); written > words*runawayBytes {
+				return wire.Failf(wire.KindOther, "the model's summary runs on far past %d words; try chat compact with another --model", words)
+			}
 		}
 		return nil
 	})
