@@ -28,6 +28,9 @@ const (
 // maxLine leaves room for the largest attachment in base64 beside the largest prompt.
 const maxLine = 2 * (wire.MaxAttachment + wire.MaxPrompt)
 
+// worthCopying is the size up to which a body is copied, so that its line is one write.
+const worthCopying = 256 << 10
+
 // Line is one request or event.
 type Line struct {
 	Type string
@@ -85,7 +88,17 @@ func (w *writer) send(id, kind string, body any) error {
 		line = append(append(line, `,"id":`...), id...)
 	}
 	if len(object) > len("{}") && object[0] == '{' {
-		line = append(append(line, ','), object[1:len(object)-1]...)
+		line = append(line, ',')
+		members := object[1 : len(object)-1]
+		if len(members) > worthCopying {
+			for _, piece := range [][]byte{line, members} {
+				if _, err := w.to.Write(piece); err != nil {
+					return err
+				}
+			}
+			line, members = line[:0], nil
+		}
+		line = append(line, members...)
 	}
 	line = append(line, "}\n"...)
 	w.line = line
@@ -95,31 +108,22 @@ func (w *writer) send(id, kind string, body any) error {
 
 // readLines calls each for every line that is not blank, until the input ends.
 func readLines(r io.Reader, each func(Line)) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), maxLine)
-	lines.Split(newlineSplitter())
-	for lines.Scan() {
-		text := bytes.TrimSpace(lines.Bytes())
-		if len(text) > 0 {
-			each(Line{Type: gjson.GetBytes(text, "type").Str, JSON: bytes.Clone(text), id: gjson.GetBytes(text, "id").Raw})
+	// Room is given back after each line, so that the limit is that of one.
+	limited := &io.LimitedReader{R: r}
+	lines := bufio.NewReaderSize(limited, 64<<10)
+	for {
+		limited.N = maxLine
+		text, err := lines.ReadBytes('\n')
+		if err != nil && limited.N == 0 {
+			return fmt.Errorf("a line is longer than %d MB; send less at once", maxLine>>20)
 		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a line is longer than %d MB; send less at once", maxLine>>20)
-	}
-	return lines.Err()
-}
-
-// newlineSplitter is bufio.ScanLines in linear time: a long line arrives from
-// a pipe in many reads, and ScanLines searches it from the start after each.
-func newlineSplitter() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
+		if text = bytes.TrimSpace(text); len(text) > 0 {
+			each(Line{Type: gjson.GetBytes(text, "type").Str, JSON: text, id: gjson.GetBytes(text, "id").Raw})
 		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
 }

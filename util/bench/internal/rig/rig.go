@@ -87,7 +87,7 @@ func (r *Rig) furnishHome() error {
 			return err
 		}
 	}
-	r.env = append(r.env, "HOME="+r.home, "PATH="+searchPath(), "LANG=C.UTF-8", "SHELL=/bin/bash", "TMPDIR="+r.Path("tmp"),
+	r.env = append(r.env, "HOME="+r.home, "PATH="+searchPath(), "LANG=C.UTF-8", "SHELL=/bin/bash", "AWS_EC2_METADATA_DISABLED=true", "TMPDIR="+r.Path("tmp"),
 		"XDG_CONFIG_HOME="+r.Path(".config"), "XDG_RUNTIME_DIR="+r.Path("run"), "BARE_BASE_URL="+r.Provider.BaseURL)
 	r.env = append(r.env, peers.Environment...)
 	settings := map[string]string{".config/kumi/config.toml": kumiSettings}
