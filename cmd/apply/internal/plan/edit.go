@@ -47,7 +47,7 @@ func (w *workspace) edit(at *place, block reply.Block) error {
 	if len(block.Target) == 0 {
 		return addToExisting(doc, block)
 	}
-	search, err := narrow(doc, block)
+	search, err := narrow(doc, block.Anchors)
 	if err != nil {
 		return err
 	}

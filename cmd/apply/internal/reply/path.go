@@ -106,7 +106,7 @@ func (p *parser) pathInLine(line string, creates bool) string {
 var wrappers = [][2]string{
 	{"`", "`"}, {`"`, `"`}, {"'", "'"}, {"<path>", "</path>"}, {"<file>", "</file>"}, {`<file path="`, `">`},
 	{"<!--", "-->"}, {"<", ">"}, {"/*", "*/"}, {"**", "**"}, {"*", "*"}, {"_", "_"}, {"=== ", " ==="}, {"--- ", " ---"},
-	{"", ":"}, {"", "(new file)"}, {"", "(new)"}, {"#", ""}, {"// ", ""}, {"-- ", ""}, {"; ", ""}, {"- ", ""}, {"* ", ""}, {"+ ", ""}, {"> ", ""},
+	{"", ":"}, {"#", ""}, {"// ", ""}, {"-- ", ""}, {"; ", ""}, {"- ", ""}, {"* ", ""}, {"+ ", ""}, {"> ", ""},
 }
 
 const quotingWrappers = 8
@@ -135,6 +135,9 @@ func unwrap(line string) (inner string, isQuote bool) {
 	}
 	if rest := strings.TrimLeft(line, "0123456789"); rest != line && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
 		return strings.TrimSpace(rest[2:]), false
+	}
+	if name, _, found := strings.Cut(line, " ("); found && strings.HasSuffix(line, ")") {
+		return strings.TrimSpace(name), false
 	}
 	if shown, _, found := strings.Cut(line, "]("); found && line[0] == '[' && strings.HasSuffix(line, ")") {
 		return shown[1:], false

@@ -19,7 +19,7 @@ func TestPaths(t *testing.T) {
 	for want, forms := range map[string][]string{
 		"src/a.py": {
 			"src/a.py", "src/a.py\n\n```python", "```python\nsrc/a.py", "**src/a.py**", "`src/a.py`:", "### `src/a.py`", "- **`src/a.py`**:",
-			"2. src/a.py", "File: src/a.py", "**File:** `src/a.py`", "**File: src/a.py**", "```py\n# src/a.py", "// src/a.py", "<!-- src/a.py -->",
+			"2. src/a.py", "`src/a.py` (lines 3-9):", "File: src/a.py", "**File:** `src/a.py`", "**File: src/a.py**", "```py\n# src/a.py", "// src/a.py", "<!-- src/a.py -->",
 			"/* src/a.py */", "<src/a.py>", "<src/a.py #2>", "<path>src/a.py</path>", "[src/a.py](src/a.py)", `src\a.py`, `"src/a.py"`,
 			"```src/a.py", "```python:src/a.py", "~~~py title=\"src/a.py\"", "src/a.py\n<source>python", "src/a.py\n```\npython",
 			"## src/a.py\n\nChange this:\n```",

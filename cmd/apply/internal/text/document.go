@@ -35,7 +35,7 @@ type Document struct {
 	// raw holds the lines of a legacy file whose bytes differ from their text.
 	raw          map[ID]string
 	finalNewline bool
-	windows      map[int]*index
+	windows      map[window]*index
 	words        *index
 	// worded is how many lines the index of words has seen.
 	worded int
@@ -51,7 +51,7 @@ func Parse(content string) (*Document, error) {
 	if count > MaxLines+1 {
 		return nil, fmt.Errorf("the file has more lines than the limit of %d; edit it with another tool", MaxLines)
 	}
-	d := &Document{form: form, lines: make([]line, 1, count+count/8+64), finalNewline: true, raw: map[ID]string{}, windows: map[int]*index{}}
+	d := &Document{form: form, lines: make([]line, 1, count+count/8+64), finalNewline: true, raw: map[ID]string{}, windows: map[window]*index{}}
 	for raw, end := range Lines(text) {
 		kind := d.lines[d.original].end
 		switch end {

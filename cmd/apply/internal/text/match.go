@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -48,27 +49,20 @@ const MostMatches = 51
 
 // Find returns the matches of the closest fit that target has among those which accept allows, in order.
 func (d *Document) Find(target []string, accept func(Match) bool) []Match {
-	var matches []Match
-	loosest := Shifted
-	offset, candidates := d.candidates(target)
-	for id := range candidates {
-		if d.lines[id].gone {
-			continue
-		}
-		match := d.matchAt(d.back(id, offset), target, loosest)
-		if match.Fit > loosest || accept != nil && !accept(match) {
-			continue
-		}
-		if len(matches) > 0 && match.Fit < matches[0].Fit {
-			matches = matches[:0]
-		}
-		if matches, loosest = append(matches, match), match.Fit; len(matches) == MostMatches {
-			if loosest--; loosest < Exact {
-				break
+	return d.find(target, accept, func(fit Fit) iter.Seq[ID] { return d.candidates(target, fit) })
+}
+
+func (d *Document) find(target []string, accept func(Match) bool, starts func(Fit) iter.Seq[ID]) (matches []Match) {
+	for fit := Exact; fit <= Shifted && matches == nil; fit++ {
+		for id := range starts(fit) {
+			if match := d.matchAt(id, target, fit); match.Fit == fit && (accept == nil || accept(match)) {
+				if matches = append(matches, match); len(matches) == MostMatches {
+					break
+				}
 			}
 		}
 	}
-	slices.SortFunc(matches, func(a, b Match) int { return cmp.Compare(d.Number(a.First), d.Number(b.First)) })
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(d.Number(a.First), d.Number(b.First)) })
 	return matches
 }
 
@@ -134,42 +128,5 @@ func (d *Document) HasAfter(m Match, count int) bool {
 	for ; count > 0 && id != 0; count-- {
 		id = d.lines[id].next
 	}
-	return id != 0 || count == 0 && m.Last == 0
-}
-
-// InOrder reports whether line a is b or comes before it.
-func (d *Document) InOrder(a, b ID) bool {
-	number := d.lines[b].number
-	for a != b && a != 0 && d.lines[a].number == number {
-		a = d.lines[a].next
-	}
-	return a == b || a != 0 && d.lines[a].number < number
-}
-
-// Section returns the last line of what stands under heading: the next line
-// that is indented no deeper, which may be its closing brace.
-func (d *Document) Section(heading ID) ID {
-	depth, _ := SplitIndent(d.lines[heading].text)
-	last := heading
-	for id := d.lines[heading].next; id != 0; id = d.lines[id].next {
-		last = id
-		if indent, rest := SplitIndent(d.lines[id].text); rest != "" && len(indent) <= len(depth) && !strings.HasPrefix(rest, ")") && rest != "{" {
-			break
-		}
-	}
-	return last
-}
-
-// Lookalikes returns up to MostMatches lines that equal line but for the white space around them.
-func (d *Document) Lookalikes(line string) []ID {
-	var ids []ID
-	x := d.window(1)
-	for id := range x.lines(x.bucket(hashLine(line))) {
-		if !d.lines[id].gone && Trim(d.lines[id].text) == Trim(line) {
-			if ids = append(ids, id); len(ids) == MostMatches {
-				break
-			}
-		}
-	}
-	return ids
+	return id != 0
 }

@@ -58,7 +58,7 @@ func (d *Document) likeliest(target []string) (best ID, offset int) {
 	}
 	rare := false
 	for i, line := range target {
-		if x, key := d.window(1), hashLine(line); !IsBlank(line) {
+		if x, key := d.indexOf(eachLine), hashLine(line); !IsBlank(line) {
 			before := most
 			vote(x, key, i, func(have string) bool { return Trim(have) == Trim(line) })
 			rare = rare || most > before && x.bucket(key).count <= votesEach

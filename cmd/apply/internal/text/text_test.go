@@ -47,8 +47,9 @@ func TestTheIndexFindsWhatAScanDoesAfterAnyEdits(t *testing.T) {
 			t.Fatal(err)
 		}
 		for round := 0; round < 60 && len(lines) > 0; round++ {
+			longest := []int{4, 12, 12, 300}[round%4]
 			from := random.IntN(len(lines))
-			target := slices.Clone(lines[from:min(len(lines), from+1+random.IntN(12))])
+			target := slices.Clone(lines[from:min(len(lines), from+1+random.IntN(longest))])
 			target[0] = []string{target[0], Trim(target[0]), "b"}[random.IntN(3)]
 			want, got := findSlowly(lines, target), doc.Find(target, nil)
 			if len(got) != min(len(want), MostMatches) {
@@ -60,7 +61,7 @@ func TestTheIndexFindsWhatAScanDoesAfterAnyEdits(t *testing.T) {
 			if len(got) != 1 || got[0].Fit == Shifted {
 				continue
 			}
-			replacement := some(random.IntN(12))
+			replacement := some(random.IntN(longest))
 			if err := doc.Replace(got[0], Edit{Target: target, Replacement: replacement}); err != nil {
 				t.Fatal(err)
 			}

@@ -42,7 +42,7 @@ var applyMany = measure.Case{
 // editing is a file and a reply whose blocks are spread evenly over it.
 type editing struct {
 	lines, blocks int
-	// A repetitive file has just two different lines, and targets of 48. A refused block misspells its one line.
+	// A repetitive file has just two different lines, and targets of 48. A refused block has one line, with a wrong word.
 	dryRun, crlf, shifted, repetitive, refused bool
 }
 
@@ -62,10 +62,9 @@ func (e editing) texts() editingTexts {
 		part := lines[block*e.lines/e.blocks:][:size]
 		target := strings.Join(part, "")
 		if e.refused {
-			target = strings.Replace(part[0], "compute", "comptue", 1)
-		} else {
-			part[1] = fmt.Sprintf("    changed(%d)\n", block)
+			target = strings.Replace(part[0], "compute", "calculate", 1)
 		}
+		part[1] = fmt.Sprintf("    changed(%d)\n", block)
 		written := "<<<<<<< TARGET\n" + target + "=======\n" + strings.Join(part, "") + ">>>>>>> REPLACE\n"
 		if e.shifted {
 			written = strings.ReplaceAll(written, "\n    ", "\n")
@@ -76,7 +75,7 @@ func (e editing) texts() editingTexts {
 	if e.crlf {
 		before, after = strings.ReplaceAll(before, "\n", "\r\n"), strings.ReplaceAll(after, "\n", "\r\n")
 	}
-	if e.dryRun {
+	if e.dryRun || e.refused {
 		after = before
 	}
 	return editingTexts{before, reply.String(), after}

@@ -1,0 +1,87 @@
+package text
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// InOrder reports whether line a is b or comes before it.
+func (d *Document) InOrder(a, b ID) bool {
+	number := d.lines[b].number
+	for a != b && a != 0 && d.lines[a].number == number {
+		a = d.lines[a].next
+	}
+	return a == b || a != 0 && d.lines[a].number < number
+}
+
+// shortSection is how many lines are scanned sooner than the index is asked.
+const shortSection = 200
+
+// section yields heading and what stands under it, through the next line that
+// is indented no deeper, which may be its closing brace.
+func (d *Document) section(heading ID) iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		depth, _ := SplitIndent(d.lines[heading].text)
+		for id := heading; id != 0 && yield(id); id = d.lines[id].next {
+			indent, rest := SplitIndent(TrimEnd(d.lines[id].text))
+			continuesHeading := strings.HasPrefix(rest, ")") || rest == "{"
+			if id != heading && rest != "" && len(indent) <= len(depth) && !continuesHeading {
+				return
+			}
+		}
+	}
+}
+
+// After reports whether a line is one of headings, or comes after one.
+func (d *Document) After(headings []ID, id ID) bool {
+	return slices.ContainsFunc(headings, func(heading ID) bool { return d.InOrder(heading, id) })
+}
+
+// Under returns a test of whether a line is in the section of one of headings.
+func (d *Document) Under(headings []ID) func(ID) bool {
+	lasts := make([]ID, len(headings))
+	for i, heading := range headings {
+		for id := range d.section(heading) {
+			lasts[i] = id
+		}
+	}
+	return func(id ID) bool {
+		for i, heading := range headings {
+			if d.InOrder(heading, id) && d.InOrder(id, lasts[i]) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// FindUnder is Find for matches that start in the section of one of headings.
+func (d *Document) FindUnder(headings []ID, target []string, accept func(Match) bool) []Match {
+	var starts []ID
+	for _, heading := range headings {
+		for id := range d.section(heading) {
+			if starts = append(starts, id); len(starts) > shortSection {
+				under := d.Under(headings)
+				return d.Find(target, func(m Match) bool { return under(m.First) && accept(m) })
+			}
+		}
+	}
+	slices.Sort(starts)
+	starts = slices.Compact(starts)
+	return d.find(target, accept, func(Fit) iter.Seq[ID] { return slices.Values(starts) })
+}
+
+// Lookalikes returns up to MostMatches lines that equal line but for the white space around them.
+func (d *Document) Lookalikes(line string) []ID {
+	var ids []ID
+	x := d.indexOf(eachLine)
+	for id := range x.lines(x.bucket(hashLine(line))) {
+		if !d.lines[id].gone && Trim(d.lines[id].text) == Trim(line) {
+			if ids = append(ids, id); len(ids) == MostMatches {
+				break
+			}
+		}
+	}
+	return ids
+}
