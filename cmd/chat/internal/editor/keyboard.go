@@ -110,7 +110,9 @@ func (k *keyboard) paste(size, mark int) tea.Msg {
 func (k *keyboard) line(ctx context.Context) (string, error) {
 	err := k.readBurst(ctx)
 	text := strings.TrimSuffix(withNewlines(k.pending), "\n")
-	k.pending = nil
+	if k.pending = nil; err != nil {
+		put("\n")
+	}
 	return text, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"kumi/lib/config"
+	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/sibling"
 	"kumi/lib/wire"
@@ -17,6 +18,8 @@ type LLM struct {
 
 	process  *sibling.Coprocess
 	resolved map[string]wire.Model
+	// unknown holds the names that stand for no model, since looking again would ask each provider again.
+	unknown map[string]error
 }
 
 // Start starts llm, if it is not running, so that it gets ready beside other work.
@@ -31,7 +34,7 @@ func (l *LLM) Start() (err error) {
 	if l.Settings, err = config.Load(); err != nil {
 		return err
 	}
-	l.resolved = map[string]wire.Model{}
+	l.resolved, l.unknown = map[string]wire.Model{}, map[string]error{}
 	l.process, err = sibling.Start("llm", nil)
 	return err
 }
@@ -49,8 +52,8 @@ func (l *LLM) Resolve(ctx context.Context, name string) (model wire.Model, err e
 	if err := l.Start(); err != nil {
 		return model, err
 	}
-	if model, known := l.resolved[name]; known {
-		return model, nil
+	if model, known := l.resolved[name]; known || l.unknown[name] != nil {
+		return model, l.unknown[name]
 	}
 	// The event has two members called id: the request's, and then the model's.
 	var done struct {
@@ -58,6 +61,9 @@ func (l *LLM) Resolve(ctx context.Context, name string) (model wire.Model, err e
 		Context int       `json:"context"`
 	}
 	if err := l.process.Do(ctx, "resolve", wire.Resolve{Model: name}, &done, nil); err != nil {
+		if exit.Status(err) == exit.Config {
+			l.unknown[name] = err
+		}
 		return model, err
 	}
 	if err := wire.Decode(done.ID, &model.ID); err != nil {
