@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 
 	"kumi/cmd/apply/internal/text"
@@ -181,64 +180,4 @@ func (h *fileHeader) readExtended(line string) bool {
 		h.fault = "the diff is of a binary file; only text can be edited"
 	}
 	return true
-}
-
-// gitName returns the path in "a/PATH b/PATH", or nothing if the two differ.
-func gitName(names string) string {
-	half := len(names) / 2
-	if half == 0 || names[half] != ' ' {
-		return ""
-	}
-	from, to := unquote(names[:half]), unquote(names[half+1:])
-	if from == to {
-		return from
-	}
-	if withoutTop(from) == withoutTop(to) {
-		return withoutTop(to)
-	}
-	return ""
-}
-
-func withoutTop(path string) string { return path[strings.IndexByte(path, '/')+1:] }
-
-func unquote(name string) string {
-	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
-		return plain
-	}
-	return name
-}
-
-// headerName returns the path after --- or +++, or nothing for a file that is absent.
-func headerName(field string) string {
-	name, stamp, _ := strings.Cut(field, "\t")
-	name = unquote(strings.TrimSpace(name))
-	if name == devNull || strings.HasSuffix(name, "dev/null") && len(name) <= len("a/dev/null") ||
-		strings.HasPrefix(stamp, "1970-01-01 00:00:00") { // as diff -N writes it
-		return ""
-	}
-	return name
-}
-
-func (p *parser) readNames(h *fileHeader, fromField, toField string) {
-	from, to := headerName(fromField), headerName(toField)
-	h.created, h.deleted = h.created || from == "", h.deleted || to == ""
-	inGit := cmp.Or(h.to, h.from)
-	switch {
-	case inGit != "" && (cmp.Or(to, from) == inGit || withoutTop(cmp.Or(to, from)) == inGit):
-	case from == to:
-		h.from, h.to = from, to
-	case (from == "" || strings.HasPrefix(from, "a/")) && (to == "" || strings.HasPrefix(to, "b/")):
-		h.from, h.to = withoutTop(from), withoutTop(to)
-	case from == "" || to == "":
-		h.from, h.to = from, to
-	case slices.Contains([]string{".orig", ".old", ".bak", "~"}, strings.TrimPrefix(from, to)):
-		h.from, h.to = to, to
-	case withoutTop(from) == withoutTop(to) && !p.known(from) && !p.known(to):
-		h.from, h.to = withoutTop(to), withoutTop(to)
-	case p.known(to) && !p.known(from):
-		h.from, h.to = to, to
-	default:
-		h.from, h.to = from, to
-		h.fault = "the diff names two files; to edit one, name it twice, and to rename it, write --- a/OLD and +++ b/NEW"
-	}
 }

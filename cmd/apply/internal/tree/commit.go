@@ -42,6 +42,8 @@ type transaction struct {
 	journal journal
 	// done is how many changes are in place.
 	done int
+	// disowned are the files whose owner or group could not be kept.
+	disowned []string
 }
 
 // Commit makes all the changes, or none.
@@ -55,7 +57,7 @@ func (t *Tree) Commit(ctx context.Context, changes []Change) error {
 	tx := t.begin(changes)
 	err := tx.run(ctx)
 	if err == nil {
-		tx.warnOfLinks()
+		tx.warnOfLosses()
 		return nil
 	}
 	if tx.done == 0 {
@@ -177,7 +179,7 @@ func (tx *transaction) inherit(file *os.File, change Change) error {
 	owner := change.New.Info.Sys().(*syscall.Stat_t)
 	if file.Chown(int(owner.Uid), int(owner.Gid)) != nil {
 		_ = file.Chown(-1, int(owner.Gid))
-		term.Warn("%s cannot keep its owner or group, and becomes yours", change.Path)
+		tx.disowned = append(tx.disowned, change.Path)
 	}
 	source, buffer := tx.absolute(change.New.Source), make([]byte, 64<<10)
 	size, _ := unix.Listxattr(source, buffer)
@@ -222,7 +224,10 @@ func (t *Tree) install(e entry) error {
 	return t.root.Rename(e.staged(), path)
 }
 
-func (tx *transaction) warnOfLinks() {
+func (tx *transaction) warnOfLosses() {
+	for _, path := range tx.disowned {
+		term.Warn("%s could not keep its owner or group, and is now yours", path)
+	}
 	for _, change := range tx.changes {
 		if change.Old != nil && change.New != nil && change.Old.Info.Sys().(*syscall.Stat_t).Nlink > 1 {
 			term.Warn("%s had other hard links, which keep the old content", change.Path)
