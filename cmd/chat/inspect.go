@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/chat/internal/export"
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/answer"
 	"kumi/lib/draw"
+	"kumi/lib/fence"
 	"kumi/lib/tool"
 )
 
@@ -74,7 +74,7 @@ func printMessages(cmd *cli.Command, messages []store.Message) (err error) {
 	for _, message := range messages {
 		for _, section := range message.Sections(cmd.Bool("show-reasoning")) {
 			if section.Verbatim && draw.Wanted(cmd) {
-				section.Text = export.Fenced(section.Text)
+				section.Text = fence.Around(section.Text)
 			}
 			if err == nil {
 				_, err = io.WriteString(cmd.Writer, separator)

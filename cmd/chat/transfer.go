@@ -26,7 +26,7 @@ import (
 // maxImport leaves room for the largest attachment in base64 beside the largest message.
 const maxImport = 512 << 20
 
-func exportConversation(_ context.Context, cmd *cli.Command) error {
+func exportConversation(ctx context.Context, cmd *cli.Command) error {
 	write := export.Formats[strings.ToLower(cmd.String("format"))]
 	if write == nil {
 		return tool.Usagef(cmd, "the format is markdown, jsonl or html, not %.40q", cmd.String("format"))
@@ -37,7 +37,7 @@ func exportConversation(_ context.Context, cmd *cli.Command) error {
 			return err
 		}
 		out := bufio.NewWriterSize(cmd.Writer, 64<<10)
-		return cmp.Or(write(out, document), out.Flush())
+		return cmp.Or(write(ctx, out, document), out.Flush())
 	})
 }
 

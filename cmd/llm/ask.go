@@ -9,9 +9,9 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
-	"kumi/cmd/llm/internal/fence"
 	"kumi/cmd/llm/internal/history"
 	"kumi/lib/answer"
+	"kumi/lib/fence"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/tool"

@@ -6,8 +6,8 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
-	"kumi/cmd/llm/internal/fence"
 	"kumi/cmd/llm/internal/kept"
+	"kumi/lib/fence"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/tool"

@@ -21,9 +21,9 @@ func serve(ctx context.Context, settings *config.Settings, wrongSettings error) 
 	handlers := map[string]rpc.Handler{
 		"generate": rpc.Handle(models.Generate),
 		"embed":    rpc.Handle(models.Embed),
-		"resolve": rpc.Handle(func(ctx context.Context, request wire.Resolve, _ rpc.Emit) (wire.Model, error) {
+		"resolve": rpc.Handle(func(ctx context.Context, request wire.Resolve, _ rpc.Emit) (wire.Resolved, error) {
 			_, model, err := models.Resolve(ctx, request.Model, route.Answers)
-			return model, err
+			return wire.Resolved{Model: model}, err
 		}),
 		"models": rpc.Handle(func(ctx context.Context, request wire.ListModels, _ rpc.Emit) (wire.Models, error) {
 			found, failures := findModels(ctx, models.Router, request.Words)

@@ -12,7 +12,6 @@ import (
 
 	"kumi/cmd/render/internal/screen"
 	"kumi/lib/draw"
-	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
@@ -84,21 +83,4 @@ func choose(cmd *cli.Command) *screen.Screen {
 	}
 	// In front of a pager, stderr is still the terminal.
 	return screen.Plain(out, screen.Options{Width: cmp.Or(wanted.Width, screen.SizeOf(os.Stderr).Columns), Colour: cmd.Bool("color")})
-}
-
-// serve draws on descriptor 3, since stdout carries the events.
-func serve(ctx context.Context, cmd *cli.Command) error {
-	terminal := os.NewFile(3, "the terminal")
-	if !term.Is(terminal) || cmd.Args().Present() {
-		return tool.Usagef(cmd, "--rpc takes no FILE, and draws on descriptor 3: add 3>/dev/tty")
-	}
-	to := screen.Live(terminal, options(cmd, terminal))
-	handle := rpc.Handle(func(_ context.Context, request draw.Request, _ rpc.Emit) (any, error) {
-		if err := to.Write(request.Text); err != nil || !request.End {
-			return nil, err
-		}
-		return nil, to.End()
-	})
-	err := tool.Serve(ctx, rpc.Server{Handlers: map[string]rpc.Handler{"draw": handle}, InOrder: []string{"draw"}})
-	return cmp.Or(err, to.End())
 }

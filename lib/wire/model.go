@@ -14,9 +14,14 @@ type ListModels struct {
 	Words []string `json:"words,omitempty"`
 }
 
-// Resolve asks llm which model a name stands for; with none, the default. Its done event is a Model.
+// Resolve asks llm which model a name stands for; with none, the default.
 type Resolve struct {
 	Model string `json:"model,omitzero"`
+}
+
+// Resolved is the body of the done event that ends a resolve request.
+type Resolved struct {
+	Model Model `json:"model"`
 }
 
 // Model is a model that a provider offers. What is not known of it is zero.

@@ -4,6 +4,7 @@ package export
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"os"
@@ -13,13 +14,14 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/attach"
+	"kumi/lib/fence"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
 
 // Formats holds the writer of each format. A failure to write is left for Flush to report.
-var Formats = map[string]func(*bufio.Writer, Document) error{
+var Formats = map[string]func(context.Context, *bufio.Writer, Document) error{
 	"markdown": writeMarkdown, "md": writeMarkdown, "jsonl": writeLines, "html": writeHTML,
 }
 
@@ -62,7 +64,7 @@ func (d Document) sections(yield func(store.Section) bool) {
 }
 
 // writeLines writes what llm --messages takes, so a summary, which repeats the messages before it, has no place.
-func writeLines(out *bufio.Writer, d Document) error {
+func writeLines(_ context.Context, out *bufio.Writer, d Document) error {
 	for _, message := range d.messages {
 		switch {
 		case message.Role == store.Summary:
@@ -83,21 +85,21 @@ func writeLines(out *bufio.Writer, d Document) error {
 	return nil
 }
 
-func writeMarkdown(out *bufio.Writer, d Document) error {
+func writeMarkdown(_ context.Context, out *bufio.Writer, d Document) error {
 	_, _ = fmt.Fprintf(out, "# %s\n", literal(d.title))
 	for section := range d.sections {
 		if section.Attachment != nil {
 			name := literal(nameOf(section.Attachment))
 			switch {
 			case section.Attachment.MIME == attach.Text:
-				section.Text = name + "\n\n" + Fenced(section.AttachedText())
+				section.Text = name + "\n\n" + fence.Around(section.AttachedText())
 			case isImage(section.Attachment):
 				section.Text = "![" + name + "](" + dataURI(section.Attachment) + ")"
 			default:
 				section.Text = "[" + name + "](" + dataURI(section.Attachment) + ")"
 			}
 		} else if section.Verbatim {
-			section.Text = Fenced(section.Text)
+			section.Text = fence.Around(section.Text)
 		}
 		if _, err := out.WriteString("\n" + section.Markdown()); err != nil {
 			return err
@@ -124,13 +126,4 @@ func dataURI(attachment *wire.Attachment) string {
 		kind = attachment.MIME
 	}
 	return "data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(attachment.Data)
-}
-
-// Fenced returns text as a code block that no line of it can end.
-func Fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

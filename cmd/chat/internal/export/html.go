@@ -2,19 +2,15 @@ package export
 
 import (
 	"bufio"
+	"context"
 	_ "embed" // for go:embed
 	"fmt"
 	"html"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
-
 	"kumi/lib/attach"
+	"kumi/lib/sibling"
+	"kumi/lib/wire"
 )
 
 // head has a policy that forbids scripts and requests, as a second guard.
@@ -22,8 +18,13 @@ import (
 //go:embed head.html
 var head string
 
-func writeHTML(out *bufio.Writer, d Document) error {
-	markdown := inertMarkdown()
+// writeHTML leaves the Markdown to render: its parser would add a third to the start of every chat.
+func writeHTML(ctx context.Context, out *bufio.Writer, d Document) error {
+	render, err := sibling.Start("render", nil)
+	if err != nil {
+		return err
+	}
+	defer render.Close()
 	_, _ = out.WriteString(strings.ReplaceAll(head, "{{title}}", html.EscapeString(d.title)))
 	for section := range d.sections {
 		class, _, _ := strings.Cut(section.Heading, " ")
@@ -40,75 +41,17 @@ func writeHTML(out *bufio.Writer, d Document) error {
 			}
 		} else if section.Verbatim {
 			_, _ = out.WriteString(preformatted(section.Text))
-		} else if err := markdown.Convert([]byte(section.Text), out); err != nil {
-			return err
+		} else {
+			var converted wire.Text
+			if err := render.Do(ctx, "html", wire.Text{Text: section.Text}, &converted, nil); err != nil {
+				return err
+			}
+			_, _ = out.WriteString(converted.Text)
 		}
 		_, _ = out.WriteString("</section>\n")
 	}
-	_, err := out.WriteString("</body>\n</html>\n")
+	_, err = out.WriteString("</body>\n</html>\n")
 	return err
 }
 
 func preformatted(text string) string { return "<pre>\n" + html.EscapeString(text) + "</pre>\n" }
-
-// inertMarkdown has no parser for HTML, which therefore stays text.
-func inertMarkdown() goldmark.Markdown {
-	without := func(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
-		for _, p := range parsers {
-			if p.Value != unwanted {
-				kept = append(kept, p)
-			}
-		}
-		return kept
-	}
-	return goldmark.New(goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		parser.WithASTTransformers(util.Prioritized(defuser{}, 0)),
-	)), goldmark.WithExtensions(extension.Table, extension.Strikethrough))
-}
-
-// defuser makes a link of each image, and text of each link that does not lead to the web or to mail.
-type defuser struct{}
-
-func (defuser) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
-	var links []ast.Node
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if kind := node.Kind(); !entering && (kind == ast.KindImage || kind == ast.KindLink || kind == ast.KindAutoLink) {
-			links = append(links, node)
-		}
-		return ast.WalkContinue, nil
-	})
-	for _, node := range links {
-		switch node := node.(type) {
-		case *ast.Image:
-			relink(node, node.Destination)
-		case *ast.Link:
-			relink(node, node.Destination)
-		case *ast.AutoLink:
-			relink(node, node.URL(reader.Source()))
-		}
-	}
-}
-
-func relink(old ast.Node, destination []byte) {
-	parent, shown := old.Parent(), ast.NewString(destination)
-	shown.SetRaw(true)
-	if !old.HasChildren() {
-		old.AppendChild(old, shown)
-	}
-	scheme, _, found := strings.Cut(strings.ToLower(string(destination)), ":")
-	link := ast.NewLink()
-	if link.Destination = destination; found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
-		for old.HasChildren() {
-			link.AppendChild(link, old.FirstChild())
-		}
-		parent.ReplaceChild(parent, old, link)
-		return
-	}
-	for old.HasChildren() {
-		parent.InsertBefore(parent, old, old.FirstChild())
-	}
-	parent.RemoveChild(parent, old)
-}

@@ -2,7 +2,6 @@ package turn
 
 import (
 	"context"
-	"fmt"
 
 	"kumi/lib/config"
 	"kumi/lib/exit"
@@ -55,21 +54,14 @@ func (l *LLM) Resolve(ctx context.Context, name string) (model wire.Model, err e
 	if model, known := l.resolved[name]; known || l.unknown[name] != nil {
 		return model, l.unknown[name]
 	}
-	// The event has two members called id: the request's, and then the model's.
-	var done struct {
-		ID      wire.JSON `json:"id"`
-		Context int       `json:"context"`
-	}
+	var done wire.Resolved
 	if err := l.process.Do(ctx, "resolve", wire.Resolve{Model: name}, &done, nil); err != nil {
 		if exit.Status(err) == exit.Config {
 			l.unknown[name] = err
 		}
 		return model, err
 	}
-	if err := wire.Decode(done.ID, &model.ID); err != nil {
-		return model, fmt.Errorf("llm did not name the model: %w", err)
-	}
-	model.Context = done.Context
+	model = done.Model
 	l.resolved[name], l.resolved[model.ID] = model, model
 	return model, nil
 }

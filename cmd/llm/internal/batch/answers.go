@@ -7,8 +7,8 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
-	"kumi/cmd/llm/internal/fence"
 	"kumi/cmd/llm/internal/records"
+	"kumi/lib/fence"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )

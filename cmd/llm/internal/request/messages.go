@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"kumi/cmd/llm/internal/backend"
-	"kumi/cmd/llm/internal/fence"
 	"kumi/lib/attach"
 	"kumi/lib/exit"
+	"kumi/lib/fence"
 	"kumi/lib/input"
 	"kumi/lib/wire"
 )
@@ -103,7 +103,7 @@ func load(ctx context.Context, message *backend.Message, offline bool) error {
 			return exit.Errorf(exit.Usage, "the attached text is larger than the limit of %d MB; attach a part of it", wire.MaxPrompt>>20)
 		}
 		text, _ := input.Decode("", attachment.Data) // Load has found it to be text
-		texts.WriteString(strings.Join(strings.Fields(cmp.Or(attachment.Name, "attachment")), " ") + ":\n" + fence.Around(text) + "\n")
+		texts.WriteString(strings.Join(strings.Fields(cmp.Or(attachment.Name, "attachment")), " ") + ":\n" + fence.Around(text) + "\n\n")
 	}
 	if message.Attachments = media; texts.Len() > 0 {
 		opening := wire.String(texts.String())

@@ -15,8 +15,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
-	"kumi/cmd/llm/internal/fence"
 	"kumi/lib/exit"
+	"kumi/lib/fence"
 	"kumi/lib/input"
 	"kumi/lib/wire"
 )

@@ -40,7 +40,7 @@ func opens(line string) (margin, fence string) {
 	return "", ""
 }
 
-// Around returns text as a block that nothing in it can close.
+// Around returns text as a block that nothing in it can close, with no last newline.
 func Around(text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
@@ -49,6 +49,6 @@ func Around(text string) string {
 		}
 		longest = max(longest, run)
 	}
-	fence := strings.Repeat("`", longest+1) + "\n"
-	return fence + strings.TrimSuffix(text, "\n") + "\n" + fence
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

@@ -1,0 +1,85 @@
+// Package inert turns Markdown into HTML that runs nothing and loads nothing.
+package inert
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+var converter = sync.OnceValue(inertMarkdown)
+
+// HTML returns the part of a page that markdown stands for.
+func HTML(markdown string) (string, error) {
+	var page strings.Builder
+	err := converter().Convert([]byte(markdown), &page)
+	return page.String(), err
+}
+
+// inertMarkdown has no parser for HTML, which therefore stays text.
+func inertMarkdown() goldmark.Markdown {
+	without := func(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
+		for _, p := range parsers {
+			if p.Value != unwanted {
+				kept = append(kept, p)
+			}
+		}
+		return kept
+	}
+	return goldmark.New(goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithASTTransformers(util.Prioritized(defuser{}, 0)),
+	)), goldmark.WithExtensions(extension.Table, extension.Strikethrough))
+}
+
+// defuser makes a link of each image, and text of each link that does not lead to the web or to mail.
+type defuser struct{}
+
+func (defuser) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+	var links []ast.Node
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if kind := node.Kind(); !entering && (kind == ast.KindImage || kind == ast.KindLink || kind == ast.KindAutoLink) {
+			links = append(links, node)
+		}
+		return ast.WalkContinue, nil
+	})
+	for _, node := range links {
+		switch node := node.(type) {
+		case *ast.Image:
+			relink(node, node.Destination)
+		case *ast.Link:
+			relink(node, node.Destination)
+		case *ast.AutoLink:
+			relink(node, node.URL(reader.Source()))
+		}
+	}
+}
+
+func relink(old ast.Node, destination []byte) {
+	parent, shown := old.Parent(), ast.NewString(destination)
+	shown.SetRaw(true)
+	if !old.HasChildren() {
+		old.AppendChild(old, shown)
+	}
+	scheme, _, found := strings.Cut(strings.ToLower(string(destination)), ":")
+	link := ast.NewLink()
+	if link.Destination = destination; found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
+		for old.HasChildren() {
+			link.AppendChild(link, old.FirstChild())
+		}
+		parent.ReplaceChild(parent, old, link)
+		return
+	}
+	for old.HasChildren() {
+		parent.InsertBefore(parent, old, old.FirstChild())
+	}
+	parent.RemoveChild(parent, old)
+}

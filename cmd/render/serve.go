@@ -1,0 +1,50 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v3"
+	xterm "golang.org/x/term"
+
+	"kumi/cmd/render/internal/inert"
+	"kumi/cmd/render/internal/screen"
+	"kumi/lib/draw"
+	"kumi/lib/rpc"
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+// terminalDescriptor is where serve draws, since stdout carries the events.
+const terminalDescriptor = 3
+
+func serve(ctx context.Context, cmd *cli.Command) error {
+	if cmd.Args().Present() {
+		return tool.Usagef(cmd, "--rpc takes no FILE")
+	}
+	var to *screen.Screen
+	if xterm.IsTerminal(terminalDescriptor) { // if none was given, the number may be the runtime's own
+		terminal := os.NewFile(terminalDescriptor, "the terminal")
+		to = screen.Live(terminal, options(cmd, terminal))
+	}
+	err := tool.Serve(ctx, rpc.Server{InOrder: []string{"draw"}, Handlers: map[string]rpc.Handler{
+		"draw": rpc.Handle(func(_ context.Context, request draw.Request, _ rpc.Emit) (any, error) {
+			if to == nil {
+				return nil, tool.Usagef(cmd, "--rpc draws on descriptor 3: add 3>/dev/tty")
+			}
+			if err := to.Write(request.Text); err != nil || !request.End {
+				return nil, err
+			}
+			return nil, to.End()
+		}),
+		"html": rpc.Handle(func(_ context.Context, request wire.Text, _ rpc.Emit) (converted wire.Text, err error) {
+			converted.Text, err = inert.HTML(request.Text)
+			return converted, err
+		}),
+	}})
+	if to == nil {
+		return err
+	}
+	return cmp.Or(err, to.End())
+}
