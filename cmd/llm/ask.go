@@ -10,6 +10,7 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/history"
+	"kumi/cmd/llm/internal/route"
 	"kumi/lib/answer"
 	"kumi/lib/fence"
 	"kumi/lib/rpc"
@@ -40,6 +41,13 @@ func ask(ctx context.Context, cmd *cli.Command, models *engine.Engine) error {
 			if follow == nil {
 				return askAndSave(ctx, cmd, models, request, f.extract, emit)
 			}
+			if request.Model != "" { // a mistyped one must not leave the question in the conversation
+				_, model, err := models.Resolve(ctx, request.Model, route.Answers)
+				if err != nil {
+					return wire.Answer{}, err
+				}
+				request.Model = model.ID
+			}
 			reply, dir, err := history.FollowUp(ctx, *follow, request, emit)
 			tool.SetData(ctx, "dir", dir)
 			return reply, err
@@ -55,8 +63,8 @@ func conversationToFollow(cmd *cli.Command) (*wire.Open, error) {
 	switch name := cmd.String("session"); {
 	case cmd.IsSet("session") && (name == "" || cmd.Bool("continue")):
 		return nil, tool.Usagef(cmd, "--session needs a name, and does not go with --continue")
-	case cmd.Bool("cache") && (name != "" || cmd.Bool("continue")):
-		return nil, tool.Usagef(cmd, "--cache does not go with --continue or --session")
+	case (cmd.Bool("cache") || cmd.IsSet("save") && !cmd.Bool("save")) && (name != "" || cmd.Bool("continue")):
+		return nil, tool.Usagef(cmd, "--cache and --save=false do not go with --continue or --session, which add to a conversation")
 	case name != "":
 		return &wire.Open{Conversation: name, Create: true}, nil
 	case cmd.Bool("continue"):
@@ -79,19 +87,28 @@ func askAndSave(ctx context.Context, cmd *cli.Command, models *engine.Engine, re
 		return emit(kind, body)
 	})
 	wanted := cmd.Bool("save")
-	if err != nil || !wanted && (cmd.IsSet("save") || !models.Router.Settings.History || !term.Watched(os.Stdout)) {
+	if !wanted && (cmd.IsSet("save") || !models.Router.Settings.History || !term.Watched(os.Stdout)) {
 		return reply, err
 	}
-	dir, err := history.Save(ctx, request, reply, usage)
-	switch {
-	case err == nil:
-		tool.SetData(ctx, "dir", dir)
-	case wanted:
-		return reply, fmt.Errorf("the exchange was not saved: %w", err)
-	default:
-		term.Warn("the exchange was not saved: %v", err)
+	said := reply
+	if err != nil { // what was shown is what -c follows up
+		partial := wire.AsFailure(err).Message
+		if partial == nil || partial.Content == "" {
+			return reply, err
+		}
+		_, model, _ := models.Resolve(ctx, request.Model, route.Answers) // as it has been already
+		said = wire.Answer{Message: *partial, Model: model.ID, Finish: wire.FinishLength}
 	}
-	return reply, nil
+	dir, saveErr := history.Save(context.WithoutCancel(ctx), request, said, usage)
+	switch {
+	case saveErr == nil:
+		tool.SetData(ctx, "dir", dir)
+	case wanted && err == nil:
+		return reply, fmt.Errorf("the exchange was not saved: %w", saveErr)
+	default:
+		term.Warn("the exchange was not saved: %v", saveErr)
+	}
+	return reply, err
 }
 
 // extract holds the text back until the answer is whole: half a command must not reach a shell.
@@ -107,7 +124,7 @@ func extract(generate func(rpc.Emit) (wire.Answer, error), emit rpc.Emit) (wire.
 	}
 	code, found := fence.First(reply.Message.Content)
 	if !found {
-		return wire.Answer{}, wire.WithPartial(fmt.Errorf("the answer has no code block; ask for one, or leave out -x. It says:\n%s", reply.Message.Content), &reply.Message)
+		return wire.Answer{}, wire.WithPartial(fmt.Errorf("the answer has no code block with a clear end; ask for one, or leave out -x. It says:\n%s", reply.Message.Content), &reply.Message)
 	}
 	return reply, emit("text", wire.Text{Text: code})
 }

@@ -25,8 +25,8 @@ import (
 // form is what the flags and the template say, before any input is read.
 type form struct {
 	// base is the request, less its messages.
-	base    backend.Request
-	extract bool
+	base                backend.Request
+	extract, needsStdin bool
 	// templated is set with -t or --var. Only then does one question have {{names}} to fill.
 	templated bool
 	// system, prompt (the template's) and words (the arguments) are not yet filled.
@@ -44,7 +44,7 @@ func readForm(cmd *cli.Command, models *engine.Engine) (f form, err error) {
 	}
 	f = form{
 		extract: cmd.Bool("extract") || from.Extract && !cmd.IsSet("extract"), templated: cmd.IsSet("template") || cmd.IsSet("var"),
-		system: from.System, prompt: from.Prompt, attachments: cmd.StringSlice("attach"),
+		needsStdin: from.NeedsStdin, system: from.System, prompt: from.Prompt, attachments: cmd.StringSlice("attach"),
 	}
 	if f.words, err = tool.Words(cmd); err != nil {
 		return f, err

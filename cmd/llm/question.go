@@ -73,6 +73,7 @@ func (f form) fill(ctx context.Context, cmd *cli.Command, prompt input.Prompt) (
 	placed := slices.Contains(names, template.Input) && !given
 	// A prompt that stands alone reads stdin as arguments do: only if something is there.
 	prompt.Optional = !placed && f.prompt != "" || prompt.Optional
+	prompt.NeedsData = f.needsStdin && len(f.attachments) == 0
 	text, err := prompt.Read(ctx)
 	if err != nil {
 		return "", nil, err

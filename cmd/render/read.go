@@ -75,7 +75,7 @@ func copyText(file *os.File, write func(string) error) error {
 			piece = bytes.TrimSuffix(input.WholeRunes(filled), []byte("\r"))
 		}
 		if notText == nil && (!utf8.Valid(piece) || bytes.IndexByte(piece, 0) >= 0) {
-			notText = fmt.Errorf("%s is binary, or is not in UTF-8, so some of it is shown wrongly; convert text with iconv -t utf-8", file.Name())
+			notText = fmt.Errorf("%s is binary, or is not in UTF-8, so some of it is shown wrongly; convert text, as with iconv -f cp1252 -t utf-8", file.Name())
 		}
 		if err := write(string(piece)); err != nil {
 			return err

@@ -36,10 +36,10 @@ func count(pattern string, store func(*Settings, Key, int)) Setting {
 	}}
 }
 
-func truth(pattern string, store func(*Settings, bool)) Setting {
-	return Setting{pattern, false, func(s *Settings, _ Key, value any) error {
+func truth(pattern string, store func(*Settings, Key, bool)) Setting {
+	return Setting{pattern, false, func(s *Settings, key Key, value any) error {
 		typed, err := as[bool](value, "true or false")
-		store(s, typed)
+		store(s, key, typed)
 		return err
 	}}
 }

@@ -25,7 +25,9 @@ type Provider struct {
 	Headers         map[string]string
 	Params          map[string]any
 	Context         int
-	DefaultModel    string
+	// TextTools has calls carried in text, for a server that ignores tools without a word.
+	TextTools    bool
+	DefaultModel string
 	// EmbeddingModel is the default for vectors.
 	EmbeddingModel string
 }
@@ -83,6 +85,7 @@ func (s *Settings) Provider(name string) (_ Provider, known bool) {
 		p.API, p.BaseURL, p.KeyEnv = cmp.Or(set.API, p.API), cmp.Or(set.BaseURL, p.BaseURL), cmp.Or(set.KeyEnv, p.KeyEnv)
 		p.Region, p.Project = cmp.Or(set.Region, p.Region), cmp.Or(set.Project, p.Project)
 		p.KeyCommand, p.Headers, p.Params, p.Context = set.KeyCommand, set.Headers, set.Params, set.Context
+		p.TextTools = set.TextTools
 		p.KeyOptional = (p.KeyOptional || p.KeyEnv == "") && set.KeyEnv == ""
 	}
 	p.Name, p.API = name, cmp.Or(p.API, OpenAI)
@@ -102,8 +105,10 @@ func (p Provider) inEnvironment() Provider {
 	case "vertex":
 		p.Region, p.Project = cmp.Or(os.Getenv("GOOGLE_CLOUD_LOCATION"), "global"), os.Getenv("GOOGLE_CLOUD_PROJECT")
 	case "azure":
-		if endpoint := strings.TrimRight(os.Getenv("AZURE_OPENAI_ENDPOINT"), "/"); endpoint != "" {
-			p.BaseURL = strings.TrimSuffix(endpoint, "/openai/v1") + "/openai/v1"
+		// The portal also shows it with a deployment's path and a version.
+		if endpoint, err := url.Parse(strings.TrimSpace(os.Getenv("AZURE_OPENAI_ENDPOINT"))); err == nil && endpoint.Host != "" {
+			prefix, _, _ := strings.Cut(strings.TrimRight(endpoint.Path, "/")+"/", "/openai/")
+			p.BaseURL = endpoint.Scheme + "://" + endpoint.Host + strings.TrimRight(prefix, "/") + "/openai/v1"
 		}
 	}
 	return p

@@ -66,8 +66,8 @@ var Known = []Setting{
 	text("model", func(s *Settings, _ Key, v string) { s.Model = v }),
 	text("aliases.*", func(s *Settings, k Key, v string) { s.Aliases[k[1]] = v }),
 	text("embedding_model", func(s *Settings, _ Key, v string) { s.EmbeddingModel = v }),
-	truth("offline", func(s *Settings, v bool) { s.Offline = v }),
-	truth("history", func(s *Settings, v bool) { s.History = v }),
+	truth("offline", func(s *Settings, _ Key, v bool) { s.Offline = v }),
+	truth("history", func(s *Settings, _ Key, v bool) { s.History = v }),
 	count("retries", func(s *Settings, _ Key, v int) { s.Retries = v }),
 	number("idle_timeout", "a number of seconds above 0", func(s *Settings, _ Key, v float64) bool {
 		s.IdleTimeout = v
@@ -97,6 +97,7 @@ var Known = []Setting{
 		return nil
 	}},
 	text("providers.*.key_command", func(s *Settings, k Key, v string) { s.provider(k[1]).KeyCommand = v }),
+	truth("providers.*.text_tools", func(s *Settings, k Key, v bool) { s.provider(k[1]).TextTools = v }),
 	count("providers.*.context", func(s *Settings, k Key, v int) { s.provider(k[1]).Context = v }),
 	{"providers.*.headers.*", true, func(s *Settings, k Key, v any) error {
 		value, ok := v.(string)

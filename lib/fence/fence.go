@@ -6,25 +6,46 @@ package fence
 import "strings"
 
 // First returns the content of the first code block in text. A block inside a
-// list or a quote loses the indent of its fence.
+// list or a quote loses the indent of its fence. One whose end is unclear may
+// not be whole, and is not found.
 func First(text string) (code string, found bool) {
 	var block strings.Builder
-	var opening, margin string
+	var opening, margin, language string
+	// Models put a README's own blocks inside a fence of the same length.
+	depth, read := 0, 0
 	for line := range strings.Lines(text) {
-		if opening == "" {
+		if read += len(line); opening == "" {
 			margin, opening = opens(line)
+			language = strings.ToLower(strings.TrimSpace(line[len(margin)+len(opening):]))
 			continue
 		}
 		for i := 0; i < len(margin) && line != "" && (line[0] == ' ' || line[0] == margin[i] && strings.IndexByte(">\t", line[0]) >= 0); i++ {
 			line = line[1:]
 		}
 		bare := strings.TrimSpace(line)
-		if strings.HasPrefix(bare, opening) && strings.Trim(bare, opening[:1]) == "" && strings.Index(line, opening) < 4 && line[0] != '\t' {
+		switch isFence := strings.HasPrefix(bare, opening) && strings.Index(line, opening) < 4 && line[0] != '\t'; {
+		case !isFence, strings.Contains(strings.TrimLeft(bare, opening[:1]), opening[:1]):
+		case strings.Trim(bare, opening[:1]) != "":
+			depth++
+		case depth > 0:
+			depth--
+		case (language == "md" || language == "markdown") && nextIsBare(text[read:], opening):
+			return "", false // this fence may as well open a block inside
+		default:
 			return block.String(), true
 		}
 		block.WriteString(line)
 	}
-	return "", false // a block that is never closed may not be whole
+	return "", false
+}
+
+func nextIsBare(text, fence string) bool {
+	for line := range strings.Lines(text) {
+		if bare := strings.TrimSpace(line); strings.HasPrefix(bare, fence) {
+			return bare == fence
+		}
+	}
+	return false
 }
 
 // opens returns the fence that line opens, if any, and what stands before it.

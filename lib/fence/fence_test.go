@@ -16,13 +16,15 @@ func TestFirst(t *testing.T) {
 		"1. Run:\n   ```\n   a\n\n    b\n   ```":   "a\n\n b\n",
 		"- ```\n  a\n  ```":                        "a\n",
 		"> ```\n> > a\n> ```":                      "> a\n",
-		"```\na\n    ```\n```sh\n```":              "a\n    ```\n```sh\n",
+		"```md\n```sh\nmake\n```\nmore\n```":       "```sh\nmake\n```\nmore\n",
+		"```md\na\n```\n```sh\nb\n```":             "a\n",
+		"```\na\n    ```\n```":                     "a\n    ```\n",
 	} {
 		if code, found := First(text); !found || code != want {
 			t.Errorf("First(%q) = %q, %t; want %q", text, code, found, want)
 		}
 	}
-	for _, text := range []string{"", "prose", "``\na\n``", "```\nnever closed"} {
+	for _, text := range []string{"", "prose", "``\na\n``", "```\nnever closed", "```md\n```\nmake\n```\nmore\n```"} {
 		if code, found := First(text); found {
 			t.Errorf("First(%q) found %q", text, code)
 		}

@@ -33,6 +33,8 @@ type Prompt struct {
 	MayBeEmpty bool
 	// Optional says that other text is at hand, so stdin is read only as it is beside arguments.
 	Optional bool
+	// NeedsData refuses an empty pipe, where the arguments are only a remark on what should have come through it.
+	NeedsData bool
 }
 
 // Read returns the whole prompt.
@@ -72,6 +74,8 @@ func (p Prompt) Copy(ctx context.Context, each func([]byte)) error {
 		return err
 	case !hasData && !hasWords:
 		return exit.Errorf(exit.Usage, "the input is empty; give text as an argument or on stdin")
+	case read && !hasData && p.NeedsData:
+		return exit.Errorf(exit.Usage, "stdin was empty; pipe the input in, or add -n if the arguments are all of it")
 	case read && !hasData:
 		term.Warn("stdin was empty, so only the arguments are sent; -n leaves stdin alone")
 	}

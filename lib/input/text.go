@@ -46,7 +46,7 @@ func checkText(name string, text []byte, before int) error {
 			break
 		}
 	}
-	return exit.Errorf(exit.Usage, "%s %w, or is not in UTF-8 (line %d): convert text with iconv -t utf-8", name, ErrBinary, before)
+	return exit.Errorf(exit.Usage, "%s %w, or is not in UTF-8 (line %d): convert text, as with iconv -f cp1252 -t utf-8", name, ErrBinary, before)
 }
 
 // copyText passes the text of r to each in pieces that end between characters,

@@ -97,3 +97,21 @@ func WithTimeout(ctx context.Context, cmd *cli.Command, cause error) (context.Co
 	})
 	return context.WithTimeoutCause(ctx, limit, cause)
 }
+
+// withNumbersApart makes -j 8 of -j8, as make and xargs have taught people to type it.
+func withNumbersApart(root *cli.Command, args []string) []string {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if len(arg) < 3 || arg[0] != '-' || strings.Trim(arg[2:], "0123456789") != "" {
+			continue
+		}
+		for _, flag := range root.Flags {
+			if _, isNumber := flag.(*cli.IntFlag); isNumber && slices.Contains(flag.Names(), arg[1:2]) {
+				return slices.Concat(args[:i], []string{arg[:2], arg[2:]}, args[i+1:])
+			}
+		}
+	}
+	return args
+}

@@ -84,6 +84,7 @@ func (call *invocation) run(ctx context.Context, root *cli.Command) (err error) 
 	cli.VersionPrinter = func(cmd *cli.Command) { _, _ = fmt.Fprintln(cmd.Writer, cmd.Name, cmd.Version) }
 	cli.HelpPrinter = printHelp
 	call.adopt(root)
+	os.Args = withNumbersApart(root, os.Args)
 	err = root.Run(context.WithValue(ctx, invocationKey{}, call), os.Args)
 	if errors.Is(err, context.Canceled) && ctx.Err() != nil {
 		return context.Cause(ctx)

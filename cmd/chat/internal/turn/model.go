@@ -31,14 +31,21 @@ func Remember(conversation *store.Conversation, model string) error {
 	return conversation.SetMeta(modelKey, model)
 }
 
-// fullName is what a conversation remembers, since an alias may change and a
-// short name come to match two models. A name that fails is left for generate to explain.
-func (l *LLM) fullName(ctx context.Context, name string) string {
+// choose remembers a model's full name, since an alias may change and a short
+// name come to match two. A name that is no model's replaces none; but it is
+// kept where a question is waiting, which would otherwise go to the default.
+func (l *LLM) choose(ctx context.Context, conversation *store.Conversation, name string, waiting bool) error {
 	if name == "" {
-		return ""
+		return nil
 	}
-	model, _ := l.Resolve(ctx, name)
-	return cmp.Or(model.ID, name)
+	model, err := l.Resolve(ctx, name)
+	if err == nil {
+		return Remember(conversation, model.ID)
+	}
+	if remembered, _ := Remembered(conversation); waiting && remembered == "" {
+		return cmp.Or(Remember(conversation, name), err)
+	}
+	return err
 }
 
 func explainModel(err error, model string) error {

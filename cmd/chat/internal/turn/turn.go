@@ -15,7 +15,7 @@ import (
 // Add stores messages for a model to answer. It needs the lock. The model goes
 // first, so that no failure or kill leaves a question to the default one.
 func (l *LLM) Add(ctx context.Context, conversation *store.Conversation, model string, messages ...wire.Message) error {
-	if err := Remember(conversation, l.fullName(ctx, model)); err != nil {
+	if err := l.choose(ctx, conversation, model, len(messages) == 0); err != nil {
 		return err
 	}
 	for _, message := range messages {
@@ -58,7 +58,7 @@ func (l *LLM) Retry(ctx context.Context, conversation *store.Conversation, turn 
 	if err != nil {
 		return got.Answer, fmt.Errorf("%w (the earlier answer stays)", err)
 	}
-	if err := errors.Join(Remember(conversation, l.fullName(ctx, turn.Model)), got.store(conversation)); err != nil {
+	if err := errors.Join(l.choose(ctx, conversation, turn.Model, false), got.store(conversation)); err != nil {
 		return got.Answer, err
 	}
 	return got.Answer, conversation.SetAside(old)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"kumi/cmd/edit/internal/run"
@@ -29,10 +28,11 @@ func (j *Job) apply(ctx context.Context, reply string) error {
 		Diff  string   `json:"diff"`
 		Kind  string   `json:"kind"`
 	}
+	// The reply is known to be whole, which its last newline tells apply.
 	// Once it is begun, apply is left to end: edit must know whether the files changed.
 	err := cmp.Or(context.Cause(ctx), j.mayApply())
 	if err == nil {
-		err = run.JSON(context.WithoutCancel(ctx), "apply", reply, args, &applied)
+		err = run.JSON(context.WithoutCancel(ctx), "apply", reply+"\n", args, &applied)
 	}
 	switch {
 	case applied.Kind == "no-block" && strings.HasPrefix(strings.TrimLeft(reply, " \n*#"), declining):
@@ -47,7 +47,7 @@ func (j *Job) apply(ctx context.Context, reply string) error {
 		term.Warn("the reply leaves the files as they are")
 	}
 	if j.DryRun {
-		return j.showExactly(ctx, reply, args, applied.Diff)
+		return j.show(applied.Diff)
 	}
 	for _, change := range applied.Files {
 		j.Files.Follow(change.From, change.Path)
@@ -61,16 +61,4 @@ func (j *Job) mayApply() error {
 		return errors.New("none of the files is left to change; name others")
 	}
 	return nil
-}
-
-// showExactly asks again for a diff of text that is not UTF-8, which JSON could not carry.
-func (j *Job) showExactly(ctx context.Context, reply string, args []string, diff string) error {
-	if strings.Contains(diff, "\ufffd") {
-		exact, stderr, err := run.Program(ctx, "apply", reply, args...)
-		if err != nil {
-			return fmt.Errorf("%w: %s", err, strings.TrimSpace(stderr))
-		}
-		diff = string(exact)
-	}
-	return j.show(diff)
 }

@@ -2,13 +2,11 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
 
 	"kumi/lib/exit"
 	"kumi/lib/sibling"
@@ -16,23 +14,17 @@ import (
 	"kumi/lib/wire"
 )
 
-// Program returns the stdout of a sibling. Cancelling asks it to end, so that apply is never stopped halfway.
-func Program(ctx context.Context, name, stdin string, args ...string) (stdout []byte, stderr string, err error) {
-	path, err := sibling.Path(name)
-	if err != nil {
-		return nil, "", err
-	}
-	var said bytes.Buffer
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &said
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	stdout, err = cmd.Output()
-	return stdout, said.String(), err
-}
-
 // JSON runs a sibling with --json, decodes its data, also on failure, and passes its warnings on.
 func JSON(ctx context.Context, name, stdin string, args []string, data any) error {
-	stdout, stderr, err := Program(ctx, name, stdin, append([]string{"--json"}, args...)...)
+	path, err := sibling.Path(name)
+	if err != nil {
+		return err
+	}
+	var said strings.Builder
+	cmd := exec.CommandContext(ctx, path, append([]string{"--json"}, args...)...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &said
+	stdout, err := cmd.Output()
+	stderr := said.String()
 	envelope := struct {
 		Data  any `json:"data"`
 		Error *struct {

@@ -7,6 +7,8 @@ package backend
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"kumi/lib/wire"
 )
@@ -56,3 +58,11 @@ var ErrNoTools = errors.New("the model does not support tools")
 
 // ErrNoCounter means that the provider's API has no way to count tokens.
 var ErrNoCounter = errors.New("it has no token counter")
+
+// noToolsSigns are the words of Ollama, OpenRouter, Bedrock, vLLM and Groq for ErrNoTools.
+var noToolsSigns = []string{"does not support tools", "support tool use", "--enable-auto-tool-choice", "tool calling` is not supported"}
+
+// LacksTools reports whether err says that a model takes no tools.
+func LacksTools(err error) bool {
+	return err != nil && slices.ContainsFunc(noToolsSigns, func(sign string) bool { return strings.Contains(err.Error(), sign) })
+}

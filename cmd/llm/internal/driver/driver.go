@@ -115,8 +115,6 @@ func (d *Driver) Generate(ctx context.Context, request backend.Request, stream b
 		return stream(delta)
 	}))
 	switch {
-	case err != nil && len(request.Tools) > 0 && strings.Contains(err.Error(), "does not support tools"):
-		return result, backend.ErrNoTools
 	case err != nil:
 		return result, err
 	case answer.Forward != nil:

@@ -7,7 +7,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"sync"
 	"time"
@@ -70,7 +69,7 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 	try := &attempt{} // the wait for a rate limit may end the call before any is made
 	err = e.retrying(ctx, emit, func() *wire.Failure {
 		try = &attempt{engine: e, call: call, emit: emit}
-		if answer, err = try.run(ctx, e.via(way, call)); errors.Is(err, backend.ErrNoTools) {
+		if answer, err = try.run(ctx, e.via(way, call)); len(call.Request.Tools) > 0 && try.size == 0 && backend.LacksTools(err) {
 			e.withoutTools.Store(call.Model.ID, true)
 			answer, err = try.run(ctx, e.via(way, call))
 		}
@@ -97,7 +96,7 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 
 func (e *Engine) via(way *route.Route, call *Call) backend.Backend {
 	var via backend.Backend = markup.SplitThinking{Backend: way}
-	if _, inText := e.withoutTools.Load(call.Model.ID); inText && len(call.Request.Tools) > 0 {
+	if _, inText := e.withoutTools.Load(call.Model.ID); (inText || call.Provider.TextTools) && len(call.Request.Tools) > 0 {
 		via = markup.TextTools{Backend: via}
 	}
 	return via

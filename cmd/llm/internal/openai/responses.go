@@ -30,6 +30,10 @@ func responsesParams(request backend.Request, learnt quirks) map[string]wire.JSO
 	for name, value := range request.Params {
 		params[name] = merged(params[name], value)
 	}
+	if effort := params["reasoning_effort"]; effort.Kind() == '"' { // as the chat API spells it
+		delete(params, "reasoning_effort")
+		params["reasoning"] = merged(params["reasoning"], wire.JSON(`{"effort":`+string(effort)+"}"))
+	}
 	rename(params, "max_tokens", "max_output_tokens")
 	rename(params, "max_completion_tokens", "max_output_tokens")
 	return params

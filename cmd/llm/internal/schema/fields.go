@@ -31,9 +31,15 @@ func fromFields(text string) (wire.JSON, error) {
 			if len(words) == 0 {
 				continue
 			}
-			name, kind := string(wire.String(words[0])), strings.Join(words[1:], " ")
-			if description = strings.TrimSpace(description); kind == "" && types[strings.ToLower(description)] != "" {
-				kind, description = description, "" // age: int
+			bare, isList := strings.CutSuffix(words[0], "[]")
+			name, kind := string(wire.String(bare)), strings.Join(words[1:], " ")
+			if first, rest, _ := strings.Cut(description, ":"); kind == "" && strings.TrimSpace(first) != "" {
+				if _, isType := typeOf(strings.TrimSpace(first)); isType && !strings.Contains(strings.TrimSpace(first), " ") {
+					kind, description = strings.TrimSpace(first), rest // age: int
+				}
+			}
+			if description = strings.TrimSpace(description); isList {
+				kind += "[]"
 			}
 			members, known := typeOf(cmp.Or(kind, "str"))
 			if !known || strings.Contains(name, "|") || slices.Contains(names, name) {

@@ -31,12 +31,16 @@ type Template struct {
 	Schema      string            `toml:"schema"`
 	Reasoning   string            `toml:"reasoning"`
 	Extract     bool              `toml:"extract"`
+	NeedsStdin  bool              `toml:"needs_stdin"`
 	Options     map[string]any    `toml:"options"`
 	Vars        map[string]string `toml:"vars"`
 }
 
 // Load finds a template: a path, or NAME.md in a trusted project's prompts, the user's, or kumi's own.
 func Load(settings *config.Settings, name string) (*Template, error) {
+	if extension := strings.ToLower(filepath.Ext(name)); extension == ".yaml" || extension == ".yml" {
+		return nil, exit.Errorf(exit.Usage, "%s is YAML; write a template as Markdown, with any options as TOML between lines of +++", name)
+	}
 	if strings.Contains(name, "/") || strings.HasSuffix(name, ".md") {
 		text, err := input.File(name)
 		if err != nil {
@@ -104,7 +108,7 @@ func parse(path, text string) (*Template, error) {
 			return nil, exit.Errorf(exit.Usage, "%s: %s; mend it", path, strings.TrimPrefix(err.Error(), "toml: "))
 		}
 		if unknown := slices.DeleteFunc(read.Undecoded(), func(key toml.Key) bool { return key[0] == "options" }); len(unknown) > 0 {
-			return nil, exit.Errorf(exit.Usage, "%s: unknown option %s; use description, system, model, schema, reasoning, extract, options or vars", path, unknown[0])
+			return nil, exit.Errorf(exit.Usage, "%s: unknown option %s; use description, system, model, schema, reasoning, extract, needs_stdin, options or vars", path, unknown[0])
 		}
 		template.Prompt = strings.TrimSpace(strings.Join(lines[end+1:], "\n"))
 	}

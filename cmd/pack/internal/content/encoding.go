@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-var errEncoding = errors.New("it is not in UTF-8, UTF-16 or Latin-1; convert it with iconv -t utf-8")
+var errEncoding = errors.New("it is not in UTF-8, UTF-16 or Latin-1; convert it with iconv -f ENCODING -t utf-8")
 
 // checkLatin judges a file that is not UTF-8. Any bytes can be read as
 // Windows-1252, so it must look like that: accented letters amid plain ones.
