@@ -33,7 +33,7 @@ func main() {
 			`pack main.go docs | llm "what do the docs leave out?"`,
 			`pack 'src/**/*.{ts,tsx}' --exclude '*.test.ts' --budget 100000`,
 			`pack --changed main | llm -t review`,
-			`rg -l TODO | pack --stdin --lines`,
+			`rg -l Mutex | pack --stdin --lines`,
 			`pack --tokens`,
 		),
 		Flags: []cli.Flag{
