@@ -57,8 +57,6 @@ func run(ctx context.Context, cmd *cli.Command) (err error) {
 		return err
 	case cmd.IsSet("check") && (job.DryRun || strings.TrimSpace(job.Check) == ""):
 		return tool.Usagef(cmd, "--check needs a command, and cannot go with --dry-run")
-	case cmd.NArg() == 0 && session.Conversation == "":
-		return tool.Usagef(cmd, "FILE is missing")
 	}
 	chat, err := sibling.Start("chat", nil)
 	if err != nil {
@@ -92,12 +90,14 @@ func prepare(ctx context.Context, cmd *cli.Command, job *rounds.Job, session wir
 	if err != nil {
 		return "", err
 	}
-	names := workset.Names{Edit: cmd.Args().Slice(), Read: cmd.StringSlice("read")}
+	session.Create = session.Create && cmd.NArg() > 0
+	earlier, err := job.Recall(ctx, session)
+	if err != nil {
+		return "", err
+	}
+	names := workset.Names{Edit: cmd.Args().Slice(), Read: cmd.StringSlice("read")}.After(earlier)
 	if len(names.Edit) == 0 {
-		if names, err = job.Recall(ctx, session); err != nil {
-			return "", err
-		}
-		names.Read = append(names.Read, cmd.StringSlice("read")...)
+		return "", tool.Usagef(cmd, "FILE is missing")
 	}
 	if job.Files, err = workset.Gather(ctx, names); err != nil {
 		return "", err

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"kumi/cmd/edit/internal/run"
-	"kumi/lib/term"
 	"kumi/prompts"
 )
 
@@ -19,46 +19,36 @@ type Change struct {
 }
 
 func (j *Job) apply(ctx context.Context, reply string) error {
-	args := append([]string{"--new", "--"}, j.Files.Edit...)
+	if strings.HasPrefix(strings.TrimLeft(reply, " \n*#"), declining) { // any block in it is only a sample
+		return errors.New("the model made no edit, and says why above; answer it with edit -c -m TEXT")
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	args := append([]string{"--new", "--"}, j.Files.Paths...)
 	if j.DryRun {
 		args = append([]string{"--dry-run"}, args...)
 	}
 	var applied struct {
-		Files []Change `json:"files"`
-		Diff  string   `json:"diff"`
-		Kind  string   `json:"kind"`
+		Files   []Change `json:"files"`
+		Diff    string   `json:"diff"`
+		Kind    string   `json:"kind"`
+		Skipped int      `json:"skipped"`
 	}
-	// The reply is known to be whole, which its last newline tells apply.
-	// Once it is begun, apply is left to end: edit must know whether the files changed.
-	err := cmp.Or(context.Cause(ctx), j.mayApply())
-	if err == nil {
-		err = run.JSON(context.WithoutCancel(ctx), "apply", reply+"\n", args, &applied)
-	}
-	switch {
-	case applied.Kind == "no-block" && strings.HasPrefix(strings.TrimLeft(reply, " \n*#"), declining):
-		return errors.New("the model made no edit, and says why above; answer it with edit -c -m TEXT")
+	// The last newline tells apply that the reply is whole. Once begun, it is left to end, as edit must know what changed.
+	switch err := run.JSON(context.WithoutCancel(ctx), "apply", reply+"\n", args, &applied); {
 	case applied.Kind != "":
 		return mendable{err, prompts.Notice("edit-refused") + "\n\n" + err.Error()}
 	case err != nil:
 		return err
+	case len(applied.Files)+applied.Skipped == 0:
+		return mendable{errors.New("the reply leaves the files as they are"), prompts.Notice("edit-idle")}
 	}
 	j.Changed = append(j.Changed, applied.Files...)
-	if len(applied.Files) == 0 {
-		term.Warn("the reply leaves the files as they are")
-	}
-	if j.DryRun {
-		return j.show(applied.Diff)
-	}
 	for _, change := range applied.Files {
-		j.Files.Follow(change.From, change.Path)
+		if !j.DryRun && !slices.Contains(j.Files.Paths, change.Path) {
+			j.Files.Made = append(j.Files.Made, change.Path)
+		}
 	}
 	return cmp.Or(j.remember(ctx), j.show(applied.Diff))
-}
-
-// mayApply keeps a list that has become empty from meaning, to apply, every file.
-func (j *Job) mayApply() error {
-	if len(j.Files.Edit) == 0 {
-		return errors.New("none of the files is left to change; name others")
-	}
-	return nil
 }

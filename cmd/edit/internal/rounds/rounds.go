@@ -54,18 +54,20 @@ func (j *Job) open(ctx context.Context, session wire.Open) error {
 	return j.Chat.Do(ctx, "open", session, &j.Session, nil)
 }
 
-// Recall returns the files that a session was last about.
+// Recall returns the files that a session was last about, if any.
 func (j *Job) Recall(ctx context.Context, session wire.Open) (names workset.Names, err error) {
-	session.Create = false
+	if session.Conversation == "" {
+		return names, nil
+	}
 	if err := j.open(ctx, session); err != nil {
 		return names, err
 	}
 	var kept wire.Meta
-	if err := j.Chat.Do(ctx, "meta", wire.Meta{Key: filesKey}, &kept, nil); err != nil {
+	if err := j.Chat.Do(ctx, "meta", wire.Meta{Key: filesKey}, &kept, nil); err != nil || kept.Value == nil {
 		return names, err
 	}
-	if kept.Value == nil || wire.Decode([]byte(*kept.Value), &names) != nil || len(names.Edit) == 0 {
-		return names, exit.Errorf(exit.Usage, "%s has no files to go on with; name them", j.Session.Name)
+	if err := wire.Decode([]byte(*kept.Value), &names); err != nil {
+		return names, fmt.Errorf("the files of %s are not known: %w; start another session", j.Session.Name, err)
 	}
 	return names, nil
 }

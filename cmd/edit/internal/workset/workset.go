@@ -3,9 +3,6 @@ package workset
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,121 +13,113 @@ import (
 	"kumi/prompts"
 )
 
-// Names are the files that may change, and those that are only shown.
+// Names are the files, folders and globs as the user gave them. They are never
+// replaced by what they match, since pack takes a named file even if it holds a secret.
 type Names struct {
 	Edit []string `json:"edit"`
 	Read []string `json:"read,omitempty"`
+	// Made holds the files that the model has created.
+	Made []string `json:"made,omitempty"`
 }
 
-// Set is Names with folders and globs spelled out.
+// After returns the names for a later run of a session that had the earlier
+// ones. What was only to be read stays so, unless it is now named itself.
+func (n Names) After(earlier Names) Names {
+	for _, name := range earlier.Read {
+		isNamed := func(other string) bool { return filepath.Clean(other) == filepath.Clean(name) }
+		if exists(name) && !slices.ContainsFunc(n.Edit, isNamed) && !slices.ContainsFunc(n.Read, isNamed) {
+			n.Read = append(n.Read, name)
+		}
+	}
+	if len(n.Edit) == 0 {
+		n.Edit, n.Made = earlier.Edit, earlier.Made
+	}
+	return n
+}
+
+// Set is the files that Names stand for.
 type Set struct {
 	Names
+	// Paths lists those that may change.
+	Paths []string
 	// Editable and ReadOnly are the files as the model sees them, under their headings.
 	Editable, ReadOnly string
+
+	absent    []string
+	protected map[identity]bool
 }
 
 // Gather reads the files. One that is named both ways may not change.
 func Gather(ctx context.Context, names Names) (set *Set, err error) {
-	set = &Set{}
-	if set.ReadOnly, set.Read, err = pack(ctx, "read-only", names.Read); err != nil {
+	set = &Set{Names: names, protected: map[identity]bool{}}
+	var read []string
+	if set.ReadOnly, read, err = pack(ctx, "read-only", names.Read, nil); err != nil {
 		return nil, err
 	}
-	for _, name := range names.Edit {
-		if name, err = local(name); err != nil {
+	for _, path := range read {
+		set.protected[identityOf(path)] = true
+	}
+	for i, name := range set.Edit {
+		if set.Edit[i], err = local(name); err != nil {
 			return nil, err
 		}
-		set.Edit = append(set.Edit, name)
 	}
 	if err := set.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	if count := len(set.Edit); len(set.Read) > 0 {
-		if set.Edit = slices.DeleteFunc(set.Edit, set.isReadOnly); len(set.Edit) == 0 {
-			return nil, exit.Errorf(exit.Usage, "every FILE is also given with --read, so none may change; name one that may")
-		} else if len(set.Edit) < count {
-			err = set.Refresh(ctx)
-		}
+	for _, name := range set.absent {
+		term.Warn("%s does not exist, and may be created", name)
 	}
-	for _, name := range slices.DeleteFunc(slices.Clone(set.Edit), exists) {
-		term.Warn("%s does not exist yet, and may be created", name)
-	}
-	return set, err
-}
-
-func (s *Set) isReadOnly(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && slices.ContainsFunc(s.Read, func(read string) bool {
-		other, err := os.Stat(read)
-		return err == nil && os.SameFile(info, other)
-	})
-}
-
-// local refuses before the model is paid what apply would refuse after.
-func local(name string) (string, error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(here, path)
-	}
-	relative, _ := filepath.Rel(here, path)
-	inside := relative
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		here, _ = filepath.EvalSymlinks(here)
-		if inside, _ = filepath.Rel(here, target); !filepath.IsLocal(relative) {
-			relative = inside
-		}
-	}
-	if name == "" || !filepath.IsLocal(inside) {
-		return "", exit.Errorf(exit.Usage, "%q is not within the working directory; run edit from a folder that holds it", name)
-	}
-	return relative, nil
+	return set, nil
 }
 
 // Refresh reads the files that may change again.
 func (s *Set) Refresh(ctx context.Context) (err error) {
-	var present, absent []string
+	var present []string
+	s.absent = nil
 	for _, name := range s.Edit {
-		if exists(name) || strings.ContainsAny(name, "*?") {
+		if exists(name) || isGlob(ctx, name) {
 			present = append(present, name)
-		} else if !slices.Contains(absent, name) {
-			absent = append(absent, name)
+		} else if !slices.Contains(s.absent, name) {
+			s.absent = append(s.absent, name)
 		}
 	}
-	if s.Editable, present, err = pack(ctx, "editable", present); err != nil {
+	s.Made = slices.DeleteFunc(s.Made, func(name string) bool { return !exists(name) })
+	if s.Editable, s.Paths, err = pack(ctx, "editable", present, s.Made); err != nil {
 		return err
 	}
-	if s.Edit = append(present, absent...); len(absent) > 0 {
-		s.Editable += prompts.Notice("absent") + "\n" + strings.Join(absent, "\n") + "\n\n"
+	count := len(s.Paths)
+	if s.Paths = slices.DeleteFunc(s.Paths, func(path string) bool { return s.protected[identityOf(path)] }); len(s.Paths) < count {
+		s.Editable, _, err = pack(ctx, "editable", s.Paths, nil)
 	}
-	return nil
-}
-
-// Follow keeps up with a change: a new file may be changed again, and one that has gone is forgotten.
-func (s *Set) Follow(paths ...string) {
-	for _, path := range paths {
-		if s.Edit = slices.DeleteFunc(s.Edit, func(name string) bool { return name == path }); path != "" && exists(path) {
-			s.Edit = append(s.Edit, path)
-		}
+	if len(s.absent) > 0 {
+		s.Editable += prompts.Notice("absent") + "\n" + strings.Join(s.absent, "\n") + "\n\n"
 	}
+	// To apply, an empty list would mean every file.
+	if s.Paths = append(s.Paths, s.absent...); len(s.Paths) == 0 {
+		return exit.Errorf(exit.Usage, "every FILE is also given with --read, so none may change; name one that may")
+	}
+	return err
 }
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return !errors.Is(err, fs.ErrNotExist)
+// isGlob leaves it to pack whether [ab].py matches files. If not, it may be a new one, as pages/[id].js is.
+func isGlob(ctx context.Context, name string) bool {
+	return strings.ContainsAny(name, "*?") || run.JSON(ctx, "pack", "", []string{"--", name}, new(struct{})) == nil
 }
 
-func pack(ctx context.Context, heading string, names []string) (prompt string, paths []string, err error) {
-	if len(names) == 0 {
+func pack(ctx context.Context, heading string, names, listed []string) (prompt string, paths []string, err error) {
+	if len(names)+len(listed) == 0 {
 		return "", nil, nil
+	}
+	args := append([]string{"--"}, names...)
+	if len(listed) > 0 {
+		args = append([]string{"--stdin", "-0"}, args...)
 	}
 	var packed struct {
 		Text  string   `json:"text"`
 		Files []string `json:"files"`
 	}
-	if err := run.JSON(ctx, "pack", "", append([]string{"--"}, names...), &packed); err != nil {
+	if err := run.JSON(ctx, "pack", strings.Join(listed, "\x00"), args, &packed); err != nil {
 		return "", nil, err
 	}
 	return prompts.Notice(heading) + "\n" + packed.Text + "\n", packed.Files, nil
