@@ -31,7 +31,7 @@ func (c cached) generate(ctx context.Context, request backend.Request, emit rpc.
 	if err != nil {
 		return reply, err
 	}
-	key := kept.Scope(call.Provider).Request(call.Request)
+	key := kept.Scope(call.Provider).Request(call.Request, nil)
 	hit := wire.Decode(cache.Get(key), &reply) == nil && c.serves(reply)
 	if tool.SetData(ctx, "cached", hit); hit {
 		if c.tellsUsage {

@@ -18,6 +18,7 @@ import (
 	"kumi/cmd/llm/internal/template"
 	"kumi/lib/answer"
 	"kumi/lib/httpapi"
+	"kumi/lib/input"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
@@ -106,23 +107,32 @@ func readJob(cmd *cli.Command, models *engine.Engine) (job batch.Job, err error)
 	return job, err
 }
 
-// runJob embeds the arguments themselves, as one text, if there is no input.
+// runJob embeds the arguments themselves, as one text, if they have no place for a line.
 func runJob(ctx context.Context, cmd *cli.Command, job batch.Job) (batch.Report, error) {
-	wordsWillDo := job.Embed && job.Format == records.Lines && strings.TrimSpace(job.Prompt.Words) != ""
+	words, noStdin := job.Prompt.Words, cmd.Bool("no-stdin")
 	switch onTerminal := term.Is(os.Stdin); {
-	case wordsWillDo && (onTerminal || cmd.Bool("no-stdin")):
+	case job.Embed && job.Format == records.Lines && strings.TrimSpace(words) != "" && (noStdin || !slices.Contains(template.Names(words), template.Input)):
+		lines, err := input.Prompt{Optional: true, NoStdin: noStdin}.Read(ctx)
+		if err != nil {
+			return batch.Report{}, err
+		}
+		if strings.TrimSpace(lines) != "" {
+			return batch.Report{}, tool.Usagef(cmd, "there is text both in the arguments and on stdin; add -n to embed only the arguments, or put {{input}} where each line goes")
+		}
+		if cmd.IsSet("var") {
+			words, _ = template.Fill(words, func(name string) (string, bool) {
+				if value, given := job.Prompt.Given[name]; given {
+					return value, true
+				}
+				return "{{" + name + "}}", true
+			})
+		}
+		job.In, job.Prompt = strings.NewReader("."), batch.Prompt{Template: "{{input}}", Given: map[string]string{template.Input: words}}
 	case onTerminal && term.InAgent():
 		return batch.Report{}, tool.Usagef(cmd, "there is no input; give it on stdin")
-	default:
-		if onTerminal {
-			term.Warn("type one input a line, then Ctrl-D")
-		}
-		report, err := job.Run(ctx)
-		if err != nil || report.Records > 0 || !wordsWillDo || template.Names(job.Prompt.Words) != nil {
-			return report, err
-		}
+	case onTerminal:
+		term.Warn("type one input a line, then Ctrl-D")
 	}
-	job.In, job.Prompt = strings.NewReader("."), batch.Prompt{Template: "{{input}}", Given: map[string]string{template.Input: job.Prompt.Words}}
 	return job.Run(ctx)
 }
 

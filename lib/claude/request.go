@@ -64,6 +64,9 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 			return nil, exit.Errorf(exit.Usage, `cache_control is %.40s; give null to turn caching off, or an object such as {"type":"ephemeral","ttl":"1h"}`, cache)
 		}
 	}
+	if r.Repeats == wire.RepeatsNothing {
+		r.Cache = nil
+	}
 	delete(r.Params, "max_tokens")
 	delete(r.Params, "cache_control")
 	delete(r.Params, "n") // llm lets only 1 through, and neither API knows it
@@ -75,6 +78,9 @@ func Prepare(given driver.Request, model Model) (*Request, error) {
 	}
 	return r, r.chooseThinking()
 }
+
+// CachesTurns reports whether the turns are marked too. That costs a quarter more, which only a later request earns back.
+func (r *Request) CachesTurns() bool { return r.Cache != nil && r.Repeats == "" }
 
 // GuessNoLimit leaves the limit to the API, where it is neither given nor known, or is refused.
 func (r *Request) GuessNoLimit() {

@@ -20,7 +20,15 @@ type Generate[M any] struct {
 	Reasoning string `json:"reasoning,omitzero"`
 	// MaxOutput tells a driver the most tokens that the model can write, where that is known.
 	MaxOutput int `json:"max_output,omitzero"`
+	// Repeats tells a driver what later requests will send again, and so is worth caching. With none, all of it may be.
+	Repeats string `json:"repeats,omitzero"`
 }
+
+// What a request may have in common with later ones.
+const (
+	RepeatsSystem  = "system"
+	RepeatsNothing = "nothing"
+)
 
 // ReasoningOff asks a model not to reason.
 const ReasoningOff = "off"

@@ -60,7 +60,7 @@ func encode(r *claude.Request, fit func(driver.Object)) ([]byte, error) {
 	if r.MaxTokens > 0 {
 		body["max_tokens"] = r.MaxTokens
 	}
-	if r.Cache != nil {
+	if r.CachesTurns() {
 		body["cache_control"] = r.Cache // the server moves this mark to the end of the history
 	}
 	if len(r.System) > 0 {

@@ -90,7 +90,7 @@ func (r *request) messages() ([]message, error) {
 		}
 		// The last point writes the cache, and the one before it reads what the last step wrote,
 		// however many blocks lie between. Nova takes none beside a result.
-		if turn.Role == wire.User && i >= len(r.Turns)-3 && (!r.is("amazon.nova-") || !turn.Has(claude.Result)) {
+		if r.CachesTurns() && turn.Role == wire.User && i >= len(r.Turns)-3 && (!r.is("amazon.nova-") || !turn.Has(claude.Result)) {
 			blocks = r.cached(blocks)
 		}
 		messages = append(messages, message{turn.Role, blocks})

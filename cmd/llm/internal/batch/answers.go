@@ -7,7 +7,7 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
-	"kumi/cmd/llm/internal/records"
+	"kumi/cmd/llm/internal/kept"
 	"kumi/lib/fence"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
@@ -15,14 +15,17 @@ import (
 
 func (r *run) answer(ctx context.Context, t *task) {
 	it := t.items[0]
-	if it.err != nil || it.Blank {
+	if it.err != nil || it.Blank || it.empty {
 		return
 	}
-	call, err := r.call(ctx, r.asFirstAsked(ctx, it.Record))
+	call, err := r.call(ctx, it)
 	if it.err = err; err != nil {
 		return
 	}
-	key := r.scope.Request(call.Request)
+	key := r.scope.Request(call.Request, r.attachments.digests)
+	if r.hasAnswer(it, key) {
+		return
+	}
 	if r.Cache != nil {
 		defer r.claim(t, key)()
 	}
@@ -43,13 +46,14 @@ func (r *run) answer(ctx context.Context, t *task) {
 		return
 	}
 	if !it.reused {
-		it.err = r.pay(ctx, t, call.Estimate(), func(ctx context.Context, emit rpc.Emit) (err error) {
+		it.err = r.pay(ctx, t, &share{tokens: call.Estimate(), most: call.Most()}, func(ctx context.Context, emit rpc.Emit) (err error) {
 			if reply, err = r.Engine.Run(ctx, call, emit); err == nil {
 				it.text, err = r.textOf(reply)
 			}
 			return err
 		})
 		if it.err != nil {
+			r.failed(ctx, it, key)
 			return
 		}
 		value, _ = wire.Encode(reply) // it came as JSON
@@ -64,35 +68,26 @@ func (r *run) answer(ctx context.Context, t *task) {
 	}
 }
 
-// asFirstAsked is for a run that is given the output of one that had failures:
-// a record that is sent whole must not have become another question. Where the
-// fields are the answers to some other prompt, they are a part of the record.
-func (r *run) asFirstAsked(ctx context.Context, record *records.Record) *records.Record {
-	original, failed := r.layout.Original(record)
-	if original == nil || !r.journal.Resumes() {
-		return record
+// hasAnswer is for a job's own output. The journal's copy is taken, so that it goes when the run is complete.
+func (r *run) hasAnswer(it *item, key kept.Key) bool {
+	if it.Answered {
+		r.journal.Take(key, func([]byte) bool { return true })
+		r.recalled.Add(1)
 	}
-	if call, err := r.call(ctx, original); err == nil && (failed || r.journal.Has(r.scope.Request(call.Request))) {
-		return original
-	}
-	return record
+	return it.Answered
 }
 
-func (r *run) call(ctx context.Context, record *records.Record) (*engine.Call, error) {
-	system, content, err := r.Prompt.texts(record)
-	if err != nil {
+func (r *run) call(ctx context.Context, it *item) (call *engine.Call, err error) {
+	question := backend.Message{Role: wire.User, Content: wire.String(it.question)}
+	if question.Attachments, err = r.attachments.of(ctx, it.Record); err != nil {
 		return nil, err
 	}
-	question := backend.Message{Role: wire.User, Content: wire.String(content)}
-	if question.Attachments, err = r.attachments.of(ctx, record); err != nil {
-		return nil, err
-	}
-	if strings.TrimSpace(content) == "" && question.Attachments == nil {
+	if strings.TrimSpace(it.question) == "" && question.Attachments == nil {
 		return nil, errEmpty
 	}
 	request := r.Base
-	if request.Messages = nil; system != "" {
-		request.Messages = []backend.Message{{Role: wire.System, Content: wire.String(system)}}
+	if request.Messages = nil; it.system != "" {
+		request.Messages = []backend.Message{{Role: wire.System, Content: wire.String(it.system)}}
 	}
 	request.Messages = append(request.Messages, question)
 	return r.Engine.Prepare(ctx, request)

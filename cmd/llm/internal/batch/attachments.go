@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/cmd/llm/internal/kept"
 	"kumi/cmd/llm/internal/records"
 	"kumi/cmd/llm/internal/template"
 	"kumi/lib/attach"
@@ -20,6 +21,7 @@ type attachments struct {
 	prompt  Prompt
 	offline bool
 	shared  map[int]wire.Attachment
+	digests kept.Digests
 }
 
 // mark stands for a record's value in a source. No path or argument holds a NUL.
@@ -37,7 +39,7 @@ func (p Prompt) pattern(source string) string {
 }
 
 func loadShared(ctx context.Context, prompt Prompt, offline bool) (attachments, error) {
-	a := attachments{prompt, offline, map[int]wire.Attachment{}}
+	a := attachments{prompt, offline, map[int]wire.Attachment{}, kept.Digests{}}
 	for i, source := range prompt.Attachments {
 		if pattern := prompt.pattern(source); !strings.Contains(pattern, mark) {
 			loaded, err := attach.All(ctx, []string{pattern}, offline)
@@ -45,6 +47,7 @@ func loadShared(ctx context.Context, prompt Prompt, offline bool) (attachments, 
 				return a, err
 			}
 			a.shared[i] = loaded[0]
+			a.digests.Add(loaded[0].Data)
 		}
 	}
 	return a, nil

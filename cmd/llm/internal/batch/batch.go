@@ -10,6 +10,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +23,6 @@ import (
 	"kumi/cmd/llm/internal/route"
 	"kumi/lib/exit"
 	"kumi/lib/input"
-	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
 
@@ -77,6 +78,11 @@ type run struct {
 	abort context.CancelCauseFunc
 	// arrived counts the records that are done, printed or not, and recalled those that needed no request.
 	arrived, recalled atomic.Int64
+	// served is set once a request has been answered. Each holds asking for reading.
+	served atomic.Bool
+	asking sync.RWMutex
+	// refusedAlone counts the texts that got no vector though they were sent singly.
+	refusedAlone atomic.Int64
 }
 
 // Run does the job. It fails unless every record was answered and printed.
@@ -121,7 +127,10 @@ func (r *run) prepare(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.budget.mostOutput = outputLimit(call.Request.Params)
+		r.budget.mostOutput = call.OutputLimit()
+	}
+	if r.Base.Repeats = wire.RepeatsSystem; strings.Contains(r.Prompt.pattern(r.Prompt.System), mark) {
+		r.Base.Repeats = wire.RepeatsNothing
 	}
 	r.model, r.scope, r.budget.settled.L = model, kept.Scope(provider), &r.budget.mu
 	if r.MaxCost > 0 && !r.DryRun {
@@ -153,58 +162,3 @@ func (r *run) recall(key kept.Key, suits func([]byte) bool) (value []byte, cache
 	}
 	return value, cached
 }
-
-// claim keeps equal records from being paid for side by side.
-func (r *run) claim(t *task, keys ...kept.Key) (release func()) {
-	if r.budget.limit > 0 {
-		<-t.before // or a later task could hold the key while it waits for this one's turn at the budget
-	}
-	return r.Cache.Claim(keys...)
-}
-
-// pay makes one request, of about so many tokens, within the limits on cost and time.
-func (r *run) pay(ctx context.Context, t *task, tokens int, request func(context.Context, rpc.Emit) error) error {
-	var usage wire.Usage
-	if r.budget.limit > 0 {
-		<-t.before // what money there is goes to the first records, which can be printed
-		settle, err := r.budget.reserve(tokens)
-		if t.admit(); err != nil {
-			return halt{err}
-		}
-		defer func() { settle(usage) }()
-	}
-	if r.status.readerGone() {
-		r.abort(exit.Quietly(exit.ClosedPipe))
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if r.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, r.Timeout, wire.Failf(wire.KindCut, "timed out after %g s; raise --timeout", r.Timeout.Seconds()))
-		defer cancel()
-	}
-	err := request(ctx, func(_ string, body any) error {
-		switch body := body.(type) {
-		case wire.Usage:
-			usage = body
-		case wire.Retry:
-			r.status.retried(body)
-		}
-		return nil
-	})
-	if err != nil && failsForAll(wire.AsFailure(err)) {
-		r.abort(err)
-	}
-	return err
-}
-
-// failsForAll reports whether the key, the model, the driver or the account's credit is at fault.
-func failsForAll(failure *wire.Failure) bool {
-	return failure.ExitStatus() == exit.Config || failure.ExitStatus() == exit.Missing || failure.Kind == wire.KindRate && failure.RetryAfter == nil
-}
-
-// halt ends a run before a record, and lets the requests in flight finish.
-type halt struct{ error }
-
-func (h halt) Unwrap() error { return h.error }

@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
 	"kumi/lib/answer"
 	"kumi/lib/wire"
 )
 
-// budget adds up what a run uses, and holds it to a limit by setting aside
-// what each request may cost before that is sent.
+// budget adds up what a run uses, and holds it to a limit. Requests run side by
+// side only while the most that they can cost fits, so only one that runs alone can pass it.
 type budget struct {
 	// limit is in dollars, and 0 for none.
 	limit float64
@@ -29,17 +27,18 @@ type budget struct {
 	surplus float64
 	// longest is the most tokens that an answer has had.
 	longest int
-	known   int
 	reached error
 }
 
-func outputLimit(params map[string]wire.JSON) int {
-	for _, name := range []string{"max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict"} {
-		if limit := gjson.ParseBytes(params[name]).Int(); limit > 0 {
-			return int(limit)
-		}
-	}
-	return 0
+// share is one request's part of the budget.
+type share struct {
+	// tokens is the estimate of its input, and most all that an attempt can use.
+	tokens int
+	most   wire.Usage
+	// reported is what the provider said of the last attempt.
+	reported wire.Usage
+	held     bool
+	dollars  float64
 }
 
 // record is told of each attempt, failed ones too.
@@ -55,36 +54,45 @@ func (b *budget) total() (wire.Usage, bool) {
 	return b.used, b.estimated
 }
 
-// reserve waits until a request of so many input tokens fits under the limit,
-// and fails if it never will. Settle takes what the provider reported for it.
-func (b *budget) reserve(tokens int) (settle func(wire.Usage), err error) {
+// reserve waits until one more attempt fits under the limit, and fails if it never will.
+func (b *budget) reserve(s *share) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.giveBack(s) // under the same lock, so that a retry keeps its turn
 	for b.reached == nil {
-		cost := b.price.Of(wire.Usage{InputTokens: tokens, OutputTokens: max(b.mostOutput, b.longest)}) + b.surplus
-		// Beside others, a request needs room to be twice as dear as any so far, and
-		// no more of them run than have shown their cost. So the last ones go one by one.
-		left := b.limit*(1+1e-9) - b.used.Cost
+		likely := b.price.Of(wire.Usage{InputTokens: s.tokens, OutputTokens: max(b.mostOutput, b.longest)}) + b.surplus
+		worst, left := max(likely, b.worst(s)), b.limit*(1+1e-9)-b.used.Cost
 		switch {
-		case b.inFlight == 0 && cost > left:
-			b.reached = fmt.Errorf("%s is spent, and the next request may cost %s, which would pass --max-cost", answer.Dollars(b.used.Cost), answer.Dollars(cost))
-		case b.inFlight == 0, b.inFlight <= b.known && 2*(b.setAside+cost) <= left:
-			b.inFlight, b.setAside = b.inFlight+1, b.setAside+cost
-			return func(usage wire.Usage) { b.settle(tokens, cost, usage) }, nil
+		case b.inFlight == 0 && likely > left:
+			b.reached = fmt.Errorf("%s is spent, and the next request may cost %s, which would pass --max-cost", answer.Dollars(b.used.Cost), answer.Dollars(likely))
+			b.settled.Broadcast()
+		case b.inFlight == 0, b.setAside+worst <= left:
+			b.inFlight, b.setAside, s.held, s.dollars = b.inFlight+1, b.setAside+worst, true, worst
+			return nil
 		default:
 			b.settled.Wait()
 		}
 	}
-	return nil, b.reached
+	return halt{b.reached}
 }
 
-func (b *budget) settle(tokens int, cost float64, usage wire.Usage) {
+func (b *budget) worst(s *share) float64 {
+	dearest := b.price
+	dearest.Input = max(dearest.Input, dearest.CacheWrite)
+	return dearest.Of(s.most)
+}
+
+// settle ends a request.
+func (b *budget) settle(s *share) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.inFlight, b.setAside = b.inFlight-1, b.setAside-cost
-	b.surplus = max(b.surplus, usage.Cost-b.price.Of(wire.Usage{InputTokens: tokens, OutputTokens: usage.OutputTokens}))
-	if b.used.InputTokens > 0 {
-		b.known++
+	b.giveBack(s)
+}
+
+func (b *budget) giveBack(s *share) {
+	if s.held {
+		b.inFlight, b.setAside, s.held = b.inFlight-1, b.setAside-s.dollars, false
+		b.surplus = max(b.surplus, s.reported.Cost-b.price.Of(wire.Usage{InputTokens: s.tokens, OutputTokens: s.reported.OutputTokens}))
+		b.settled.Broadcast()
 	}
-	b.settled.Broadcast()
 }

@@ -3,7 +3,6 @@ package batch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +16,7 @@ import (
 const (
 	// mostPending is how much output may gather while results keep coming.
 	mostPending = 32 << 10
-	// hopeless is how many records in a row may fail for the provider's sake before a run stops.
+	// hopeless is how many records in a row may fail, for the provider's sake or with none answered, before a run stops.
 	hopeless = 20
 )
 
@@ -29,6 +28,8 @@ type printer struct {
 	report  Report
 	// streak counts the failures in a row that say nothing of their records.
 	streak int
+	// denied is set once a record has failed as all do for a wrong key or model.
+	denied bool
 }
 
 func (r *run) print(ctx context.Context, tasks <-chan *task, workers *sync.WaitGroup) (Report, error) {
@@ -41,7 +42,7 @@ func (r *run) print(ctx context.Context, tasks <-chan *task, workers *sync.WaitG
 	stopDrawing := r.status.draw()
 	err := p.printAll(ctx, tasks)
 	err = cmp.Or(err, p.flush())
-	if _, halted := errors.AsType[halt](err); !halted {
+	if !isHalt(err) {
 		r.abort(err)
 	}
 	close(r.status.ended)
@@ -64,6 +65,8 @@ func (p *printer) conclude(err error) error {
 		return err
 	case err == nil && p.DryRun:
 		return fmt.Errorf("%d of %d cannot be asked; mend them", p.report.Failed, done)
+	case err == nil && p.denied && p.report.Answered == 0:
+		return exit.Errorf(exit.Config, "%d of %d failed; check the key and the model", p.report.Failed, done)
 	case err == nil:
 		return fmt.Errorf("%d of %d failed; run the same command again to ask only for those", p.report.Failed, done)
 	case p.DryRun, done == 0:
@@ -108,8 +111,11 @@ func await[T any](ctx context.Context, p *printer, from <-chan T) (value T, err 
 }
 
 func (p *printer) add(ctx context.Context, it *item) error {
-	if _, halted := errors.AsType[halt](it.err); halted {
+	if isHalt(it.err) {
 		return it.err
+	}
+	if it.Answered {
+		it.text, it.reused, it.err = "as it was", true, nil
 	}
 	if it.text == "" && ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -126,16 +132,19 @@ func (p *printer) add(ctx context.Context, it *item) error {
 		}
 		return p.flush()
 	}
-	p.report.Failed++
+	if p.report.Failed++; p.report.Failed == 1 && !p.DryRun && p.table.Added() != nil {
+		p.journal.Mark(p.scope.With(p.table.Added())) // by which the next run knows this output
+	}
 	p.status.failed.Add(1)
 	p.pending = p.table.Append(p.pending, it.Record, "", it.err)
 	if err := p.flush(); err != nil {
 		return err
 	}
 	p.status.warn("line %d: %v", it.Line, it.err)
-	if failure := wire.AsFailure(it.err); failure.RetryAfter != nil || p.report.Answered == 0 && (failure.Kind == wire.KindNetwork || isRejection(failure)) {
+	failure := wire.AsFailure(it.err)
+	if p.denied = p.denied || isDenial(failure); it.newFailure && (failure.RetryAfter != nil || !p.works()) {
 		if p.streak++; p.streak == hopeless {
-			return fmt.Errorf("%d in a row failed, so the rest is not tried: %w", hopeless, it.err)
+			return halt{fmt.Errorf("%d in a row failed, so the rest is not tried: %w", hopeless, it.err)}
 		}
 	}
 	return nil

@@ -36,12 +36,14 @@ type filling struct {
 	input *string
 	// used is set when something of the record has been filled in, and placed when that was {{input}}.
 	used, placed bool
-	err          error
+	// filled is set when what was filled in is more than blanks.
+	filled bool
+	err    error
 }
 
 func (f *filling) value(name string) (string, bool) {
 	if value, given := f.Given[name]; given {
-		f.used = f.used || name == template.Input
+		f.used, f.filled = f.used || name == template.Input, f.filled || name == template.Input
 		return value, true
 	}
 	value, found := f.record.Field(name)
@@ -53,6 +55,7 @@ func (f *filling) value(name string) (string, bool) {
 			value, found = f.record.Whole(), true
 		}
 	}
+	f.filled = f.filled || strings.TrimSpace(value) != ""
 	if f.used = f.used || found; !found {
 		value, found = f.Defaults[name]
 	}
@@ -69,28 +72,42 @@ func (f *filling) fill(text string, value func(string) (string, bool)) string {
 
 var errEmpty = errors.New("its prompt is empty; fill its fields, or leave it out")
 
-// texts treats a record as one question treats stdin, unless the prompt takes it apart.
-func (p Prompt) texts(record *records.Record) (system, content string, err error) {
+// texts is what is said of one record.
+type texts struct {
+	system, question string
+	// whole is set if all of the record is sent though the prompt does not say so, and empty if all that it names is blank.
+	whole, empty bool
+}
+
+// of treats a record as one question treats stdin, unless the prompt takes it apart.
+func (p Prompt) of(record *records.Record) (t texts, err error) {
 	f := &filling{Prompt: p, record: record}
 	text := f.fill(p.Words, f.value)
 	inWords := f.used
-	f.used, f.placed = false, false
+	f.used = false
+	for _, source := range p.Attachments {
+		f.fill(source, f.value)
+	}
+	f.placed = false
 	f.fill(p.Template, f.value)
-	inTemplate := f.used
+	named := f.used
 	f.fill(p.System, f.value)
 	switch {
+	case f.placed && p.Template == "": // the arguments are all that the question has
+		f.placed = false
 	case inWords:
 	case f.placed:
 		whole, _ := f.value(template.Input)
 		text = paragraphs(whole, text)
-	case !inTemplate:
-		text = paragraphs(record.Whole(), text)
+	case !named:
+		text, t.whole = paragraphs(record.Whole(), text), true
 	}
 	if f.placed {
 		f.input, text = new(text), ""
 	}
-	system, content = f.fill(p.System, f.value), paragraphs(f.fill(p.Template, f.value), text)
-	return system, content, f.err
+	t.system, t.question = f.fill(p.System, f.value), paragraphs(f.fill(p.Template, f.value), text)
+	t.empty = !t.whole && !f.filled
+	return t, f.err
 }
 
 func paragraphs(first, second string) string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,11 +28,12 @@ const (
 // item is a record on its way. With neither text nor err, it had nothing to ask.
 type item struct {
 	*records.Record
-	// question is the text to embed.
-	question string
-	text     string
-	reused   bool
-	err      error
+	texts
+	text   string
+	reused bool
+	err    error
+	// newFailure is set if err is that of a request, and no earlier run failed on this record.
+	newFailure bool
 }
 
 // task is the work of one request.
@@ -52,7 +54,10 @@ func (r *run) newLayout() records.Layout {
 		for name := range schema.Get("properties").ForEach {
 			layout.Properties = append(layout.Properties, name.Str)
 		}
+		layout.Open = schema.Get("additionalProperties").Type != gjson.False || schema.Get("patternProperties").Exists() || schema.Get("type").Str != "object"
 	}
+	layout.Taken = map[string]bool{}
+	layout.Wrote = func(names []string) bool { return !r.Fresh && r.journal.Has(r.scope.With(names)) }
 	return layout
 }
 
@@ -63,7 +68,7 @@ func (r *run) open() (err error) {
 	return err
 }
 
-// survey reads a file through: so a broken one costs nothing, and progress has a total.
+// survey reads a file through: so a broken one costs nothing, progress has a total, and added names clash nowhere.
 func (r *run) survey() error {
 	file, isFile := r.In.(*os.File)
 	if !isFile {
@@ -78,8 +83,11 @@ func (r *run) survey() error {
 	layout.Warn = func(string, ...any) {}
 	table, err := records.Open(io.NewSectionReader(file, offset, largestSurveyed), layout)
 	for err == nil {
-		if _, err = table.Next(); err == nil {
-			r.status.total++
+		var record *records.Record
+		if record, err = table.Next(); err == nil {
+			if r.status.total++; r.Format == records.JSONL {
+				layout.Note(record)
+			}
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -154,8 +162,11 @@ func (r *run) read(items chan<- *item) {
 			return
 		}
 		next := &item{Record: record, err: record.Fault}
-		if r.Embed && next.err == nil && !record.Blank {
-			_, next.question, next.err = r.Prompt.texts(record)
+		if next.err == nil && !record.Blank {
+			next.texts, next.err = r.Prompt.of(record)
+		}
+		if next.whole && next.err == nil && r.Format != records.Lines {
+			r.status.once("each record is sent whole (%.300s); to send less, name fields in the prompt, as {{name}}", strings.Join(record.Names(), ", "))
 		}
 		items <- next
 	}

@@ -12,7 +12,6 @@ import (
 
 	"kumi/lib/answer"
 	"kumi/lib/term"
-	"kumi/lib/wire"
 )
 
 const (
@@ -29,7 +28,7 @@ type status struct {
 	// ended is closed when no more is printed.
 	ended            chan struct{}
 	toPipe, toScreen bool
-	slowed           sync.Once
+	said             sync.Map
 
 	mu    sync.Mutex
 	shown string
@@ -50,9 +49,10 @@ func (s *status) readerGone() bool {
 	return err == nil && stdout[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0
 }
 
-func (s *status) retried(retry wire.Retry) {
-	if retry.Kind == wire.KindRate {
-		s.slowed.Do(func() { s.warn("%s; slowing down", wire.Cause(retry.Error)) })
+// once gives only the first warning of a format.
+func (s *status) once(format string, args ...any) {
+	if _, said := s.said.LoadOrStore(format, true); !said {
+		s.warn(format, args...)
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 	"kumi/lib/wire"
 )
 
+// fewTexts is how many may be refused singly, with none answered, before the fault is taken to be the options'.
+const fewTexts = 4
+
 // wanted is a text that has no vector yet, and the records that wait for it.
 type wanted struct {
 	key   kept.Key
@@ -22,10 +25,13 @@ func (r *run) embed(ctx context.Context, t *task) {
 	var texts []wanted
 	places := map[kept.Key]int{}
 	for _, it := range t.items {
-		if it.err != nil || strings.TrimSpace(it.question) == "" {
+		if it.err != nil || it.empty || strings.TrimSpace(it.question) == "" {
 			continue
 		}
 		key := r.scope.With(wire.Embed{Model: r.model.ID, Input: []string{it.question}, Params: r.Base.Params})
+		if r.hasAnswer(it, key) {
+			continue
+		}
 		vector, cached := r.recall(key, func([]byte) bool { return true })
 		it.text, it.reused = string(vector), vector != nil
 		switch place, repeated := places[key]; {
@@ -64,9 +70,11 @@ func (r *run) cachedMeanwhile(text wanted) bool {
 
 // embedTexts halves a batch that is refused, until the texts at fault stand alone.
 func (r *run) embedTexts(ctx context.Context, t *task, texts []wanted) {
-	request, size := wire.Embed{Model: r.model.ID, Params: r.Base.Params}, 0
+	request, size := wire.Embed{Model: r.model.ID, Params: r.Base.Params}, &share{}
 	for _, text := range texts {
-		request.Input, size = append(request.Input, text.items[0].question), size+tokens.Estimate(text.items[0].question)
+		question := text.items[0].question
+		request.Input = append(request.Input, question)
+		size.tokens, size.most.InputTokens = size.tokens+tokens.Estimate(question), size.most.InputTokens+len(question)
 	}
 	var embedded wire.Embedded
 	err := r.pay(ctx, t, size, func(ctx context.Context, emit rpc.Emit) (err error) {
@@ -86,6 +94,10 @@ func (r *run) embedTexts(ctx context.Context, t *task, texts []wanted) {
 		}
 		switch {
 		case err != nil:
+			first := text.items[0]
+			if r.failed(ctx, first, text.key); first.newFailure && mayBeOneText(wire.AsFailure(err)) && r.refusedAlone.Add(1) >= fewTexts {
+				r.giveUp(first)
+			}
 		case r.Cache != nil:
 			r.Cache.Put(text.key, embedded.Vectors[i])
 		default:
@@ -95,10 +107,5 @@ func (r *run) embedTexts(ctx context.Context, t *task, texts []wanted) {
 }
 
 func mayBeOneText(failure *wire.Failure) bool {
-	return failure.Kind == wire.KindOverflow || failure.Kind == wire.KindRefused || isRejection(failure)
-}
-
-// isRejection reports whether the provider turned a request down for a reason that llm does not know.
-func isRejection(failure *wire.Failure) bool {
-	return failure.Kind == wire.KindOther && strings.Contains(failure.Text, "HTTP 4")
+	return failure.Kind == wire.KindOverflow || failure.Kind == wire.KindRefused || failure.Kind == wire.KindOther && strings.Contains(failure.Text, "HTTP 4")
 }

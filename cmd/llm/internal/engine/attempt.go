@@ -31,12 +31,13 @@ func (a *attempt) run(ctx context.Context, via backend.Backend) (wire.Answer, er
 	patience := a.engine.idleTimeout()
 	idle := time.AfterFunc(patience, func() { cancel(a.engine.timedOut()) })
 	defer idle.Stop()
-	result, err := via.Generate(ctx, a.call.Request, func(delta backend.Delta) error {
+	var sent delivery
+	result, err := via.Generate(sent.watch(ctx), a.call.Request, func(delta backend.Delta) error {
 		idle.Stop() // a slow reader is no fault of the provider's
 		defer idle.Reset(patience)
 		return a.take(delta)
 	})
-	if result.Usage != nil || a.size > 0 {
+	if result.Usage != nil || a.size > 0 || sent.billed(ctx, err) {
 		_ = a.engine.account(a.call.Model, result.Usage, a.estimate, a.send) // send keeps its failure
 	}
 	if err == nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -60,11 +61,13 @@ func (e *Engine) Embed(ctx context.Context, request wire.Embed, emit rpc.Emit) (
 func (e *Engine) embedBatch(ctx context.Context, way *route.Route, model wire.Model, batch wire.Embed, emit rpc.Emit) ([]wire.JSON, error) {
 	ctx, cancel := e.withIdleTimeout(ctx)
 	defer cancel()
-	vectors, usage, err := way.Embed(ctx, batch)
-	if err != nil {
-		return nil, err
+	var sent delivery
+	vectors, usage, err := way.Embed(sent.watch(ctx), batch)
+	if usage != nil || sent.billed(ctx, err) {
+		estimate := func() wire.Usage { return wire.Usage{InputTokens: tokens.Estimate(strings.Join(batch.Input, " "))} }
+		err = cmp.Or(err, e.account(model, usage, estimate, emit))
 	}
-	if err := e.account(model, usage, func() wire.Usage { return wire.Usage{InputTokens: tokens.Estimate(strings.Join(batch.Input, " "))} }, emit); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	whole := len(vectors) == len(batch.Input)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -20,6 +21,10 @@ const (
 	// surely is how far over the context an estimate must be before a prompt is
 	// refused unsent. Nearer than that, the provider decides.
 	surely = 1.25
+	// mostPerImage is above what the dearest model counts for an image.
+	mostPerImage = 50_000
+	// These stand in for a model's limits where they are not known.
+	largeContext, largeOutput = 1 << 20, 128 << 10
 )
 
 // Estimate returns about how many tokens the call's input is.
@@ -29,6 +34,33 @@ func (c *Call) Estimate() int {
 		count += perAttachment * len(message.Attachments)
 	}
 	return count
+}
+
+// OutputLimit returns the user's limit on the tokens of the answer, or 0.
+func (c *Call) OutputLimit() int {
+	for _, name := range []string{"max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict"} {
+		if limit := gjson.ParseBytes(c.Request.Params[name]).Int(); limit > 0 {
+			return int(limit)
+		}
+	}
+	return 0
+}
+
+// Most returns the most tokens that one attempt at a call with no tools can use.
+func (c *Call) Most() wire.Usage {
+	window := cmp.Or(c.Model.Context, largeContext)
+	input := len(c.Request.Schema)
+	for _, message := range c.Request.Messages {
+		input += perMessage + len(message.Content) // no token is shorter than a byte
+		for _, attachment := range message.Attachments {
+			if strings.HasPrefix(attachment.MIME, "image/") {
+				input += mostPerImage
+			} else {
+				input += window // pages and minutes can be packed into very few bytes
+			}
+		}
+	}
+	return wire.Usage{InputTokens: min(input, window), OutputTokens: cmp.Or(c.OutputLimit(), c.Model.MaxOutput, min(window, largeOutput))}
 }
 
 func (c *Call) textTokens() (count int) {

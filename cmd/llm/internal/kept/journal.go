@@ -87,16 +87,17 @@ func (j *Journal) load(path string) {
 	}
 	// Counting first spares the index the copies that growing would leave behind.
 	count := 0
-	scan(file, func(int64, uint32) { count++ })
+	scan(file, func(entry) { count++ })
 	j.index = slices.Grow(j.index, count)
-	scan(file, func(offset int64, tag uint32) {
-		j.index = append(j.index, entry{offset: offset, tag: tag, file: uint16(len(j.earlier))})
+	scan(file, func(e entry) {
+		e.file = uint16(len(j.earlier))
+		j.index = append(j.index, e)
 	})
 	j.earlier = append(j.earlier, file)
 }
 
 // scan finds the live entries, up to one that is torn.
-func scan(file *os.File, found func(offset int64, tag uint32)) {
+func scan(file *os.File, found func(entry)) {
 	reader := bufio.NewReaderSize(io.NewSectionReader(file, 0, 1<<62), 64<<10)
 	head := make([]byte, valueAt)
 	for offset := int64(0); ; {
@@ -108,7 +109,7 @@ func scan(file *os.File, found func(offset int64, tag uint32)) {
 			return
 		}
 		if head[0] == live {
-			found(offset, binary.BigEndian.Uint32(head[tagAt:]))
+			found(entry{offset: offset, tag: binary.BigEndian.Uint32(head[tagAt:]), asked: size == 0}) // no mark outlives a complete run
 		}
 		offset += int64(valueAt + size)
 	}
@@ -135,9 +136,6 @@ func (j *Journal) read(e entry, key Key) []byte {
 	return value
 }
 
-// Resumes reports whether earlier runs have left any answer.
-func (j *Journal) Resumes() bool { return len(j.index) > 0 }
-
 // near returns the entries that may be those of key.
 func (j *Journal) near(key Key) []entry {
 	tag := binary.BigEndian.Uint32(key[:])
@@ -145,11 +143,20 @@ func (j *Journal) near(key Key) []entry {
 	return j.index[first:sort.Search(len(j.index), func(i int) bool { return j.index[i].tag > tag })]
 }
 
-// Has reports whether an earlier run has left an answer for key.
+// Has reports whether an earlier run has left an answer or a mark for key.
 func (j *Journal) Has(key Key) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return slices.ContainsFunc(j.near(key), func(e entry) bool { return j.read(e, key) != nil })
+}
+
+// Mark notes a fact for later runs, and reports whether it is news.
+func (j *Journal) Mark(fact Key) bool {
+	if j.Has(fact) {
+		return false
+	}
+	j.Put(fact, nil)
+	return true
 }
 
 // Take returns an earlier answer that suits, or nil. Each is given once, so equal records keep answers of their own.

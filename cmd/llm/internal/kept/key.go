@@ -7,6 +7,7 @@ package kept
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/config"
@@ -30,9 +31,27 @@ func (k Key) With(value any) Key {
 	return sha256.Sum256(append(encoded, k[:]...))
 }
 
+// Digests holds the hashes of attachments that many requests share, by where their bytes are.
+type Digests map[*byte]Key
+
+// Add hashes data, which is not empty and will not change.
+func (d Digests) Add(data []byte) { d[&data[0]] = sha256.Sum256(data) }
+
 // Request returns the key of a prepared request within k.
-func (k Key) Request(request backend.Request) Key {
-	// Neither changes a whole answer, and the limit comes and goes with the catalogue.
-	request.AllowCut, request.MaxOutput = false, 0
+func (k Key) Request(request backend.Request, known Digests) Key {
+	// None of these changes a whole answer, and the limit comes and goes with the catalogue.
+	request.AllowCut, request.MaxOutput, request.Repeats = false, 0, ""
+	request.Messages = slices.Clone(request.Messages)
+	for i := range request.Messages {
+		attachments := slices.Clone(request.Messages[i].Attachments)
+		for j, attachment := range attachments {
+			digest, found := known[&attachment.Data[0]]
+			if !found {
+				digest = sha256.Sum256(attachment.Data)
+			}
+			attachments[j].Data = digest[:]
+		}
+		request.Messages[i].Attachments = attachments
+	}
 	return k.With(request)
 }

@@ -15,7 +15,9 @@ import (
 type csv struct {
 	source *source
 	layout Layout
-	names  []string
+	// names are the input's columns, and added the answer's. With inPlace, the input has those too.
+	names, added []string
+	inPlace      bool
 	// reads is the input's separator, and writes the output's: they differ for a single column.
 	reads, writes string
 	ending        string
@@ -25,7 +27,7 @@ type csv struct {
 }
 
 func openCSV(source *source, layout Layout) (Table, error) {
-	header, err := source.findHeader(layout.Needs)
+	header, err := source.findHeader(layout)
 	if err != nil {
 		return nil, err
 	}
@@ -47,13 +49,17 @@ func openCSV(source *source, layout Layout) (Table, error) {
 	c.spaced = len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(c cell) bool { return !strings.HasPrefix(c.raw, " ") })
 	last := source.held[header.last-1]
 	c.ending = cmp.Or(last[len(withoutEnding(last)):], "\n")
-	added := layout.added()
-	layout.rename(added, c.names)
-	c.head = c.appendRow([]byte(above), header.cells, added)
+	if c.added = layout.own(c.names); c.added == nil {
+		c.added = layout.choose(c.names)
+	} else {
+		c.names, c.inPlace = c.names[:len(c.names)-len(c.added)], true
+	}
+	c.head = c.appendRow([]byte(above), header.cells[:len(c.names)], written(c.added))
 	return c, nil
 }
 
 func (c *csv) Head() []byte                { return c.head }
+func (c *csv) Added() []string             { return c.added }
 func (c *csv) Encoding() encoding.Encoding { return c.source.marked }
 
 func (c *csv) Next() (*Record, error) {
@@ -72,6 +78,11 @@ func (c *csv) Next() (*Record, error) {
 		if i < len(c.names) {
 			record.values[i] = cell.value
 		}
+	}
+	if c.inPlace && len(cells) > len(c.names) {
+		record.ownCells = make([]cell, len(c.added))
+		cells = slices.Delete(cells, len(c.names), len(c.names)+copy(record.ownCells, cells[len(c.names):]))
+		record.Answered = !allBlank(record.ownCells[:len(c.added)-1])
 	}
 	if len(cells) > len(c.names) && allBlank(cells[len(c.names):]) {
 		cells = cells[:len(c.names)]
@@ -99,14 +110,27 @@ func (c *csv) doubtQuote(record *Record) {
 }
 
 func (c *csv) Append(out []byte, record *Record, answer string, failure error) []byte {
-	if len(record.cells) == 1 && record.cells[0].raw == "" {
+	if len(record.cells) == 1 && record.cells[0].raw == "" && record.ownCells == nil {
 		return append(out, c.ending...)
 	}
 	var added []string
+	if record.Answered {
+		for _, cell := range record.ownCells {
+			added = append(added, cell.raw)
+		}
+		return c.appendRow(out, record.cells, added)
+	}
 	for _, value := range c.layout.values(answer, failure) {
 		added = append(added, textOf(value))
 	}
-	return c.appendRow(out, record.cells, added)
+	return c.appendRow(out, record.cells, written(added))
+}
+
+func written(values []string) (cells []string) {
+	for _, value := range values {
+		cells = append(cells, quote(defuse(value)))
+	}
+	return cells
 }
 
 // appendRow keeps what is added under its header: a short row is filled up, and the surplus of a long one comes last.
@@ -116,9 +140,6 @@ func (c *csv) appendRow(out []byte, cells []cell, added []string) []byte {
 		if row[i] = cell.raw; c.reads == noSeparator && cell.raw == cell.value && strings.Contains(cell.raw, c.writes) {
 			row[i] = quote(cell.value)
 		}
-	}
-	for i := range added {
-		added[i] = quote(defuse(added[i]))
 	}
 	return append(append(out, strings.Join(slices.Insert(row, len(c.names), added...), c.writes)...), c.ending...)
 }

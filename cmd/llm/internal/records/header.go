@@ -3,6 +3,8 @@ package records
 import (
 	"slices"
 	"strings"
+
+	"kumi/lib/exit"
 )
 
 // mostTitleRows is how far down a header is looked for.
@@ -81,8 +83,9 @@ func allBlank(cells []cell) bool {
 }
 
 // findHeader returns the first row that has the needed columns, or if none are
-// named or found, the first that is no title. It leaves the source just below that row.
-func (s *source) findHeader(needs []string) (header reading, err error) {
+// named, the first row. It leaves the source just below that row.
+func (s *source) findHeader(layout Layout) (header reading, err error) {
+	needs := layout.Needs
 	s.holding = true
 	defer func() { s.holding, s.number = false, header.last }()
 	separators := []string{noSeparator, "\t", ";", ",", "|"}
@@ -112,7 +115,21 @@ func (s *source) findHeader(needs []string) (header reading, err error) {
 			break
 		}
 	}
-	return belowTitle(rows), nil
+	// Only a named column can tell a title from a header, and a wrong guess leaves rows unanswered.
+	top := rows[0]
+	wider := slices.IndexFunc(rows, func(row reading) bool { return row.width() > top.width() })
+	switch {
+	case wider < 0 || !mayBeTitle(top, rows[1]):
+	case len(top.cells) == 1 && !rows[1].afterGap: // it may as well head one column, whose values have commas
+		if len(needs) == 0 {
+			layout.Warn("line %d is taken for the header of a single column; if it is a title, name a column in the prompt, as {{name}}", top.before+1)
+		}
+	case len(needs) > 0: // its names are the likelier ones to offer
+		return rows[wider], nil
+	default:
+		return header, exit.Errorf(exit.Usage, "line %d names fewer columns than line %d fills, so it may be a title; remove it, give each column a name, or name a column in the prompt, as {{name}}", top.before+1, rows[wider].before+1)
+	}
+	return top, nil
 }
 
 // belowNamesake passes over a title that is also the name of a column.
@@ -128,19 +145,4 @@ func (s *source) belowNamesake(row reading, separators, needs []string) reading 
 // mayBeTitle reports whether a row is only its first cell, or stands apart from a wider one.
 func mayBeTitle(row, next reading) bool {
 	return allBlank(row.cells[1:]) || next.afterGap && next.width() > row.width()
-}
-
-// belowTitle takes a wider row for the header only if the table goes on as wide:
-// else the first row heads a single column, in which one value has a comma.
-func belowTitle(rows []reading) reading {
-	for i := 1; i < len(rows); i++ {
-		row := rows[i]
-		if row.width() <= rows[0].width() || !mayBeTitle(rows[0], rows[1]) {
-			continue
-		}
-		if i+1 < len(rows) && rows[i+1].separator == row.separator && len(rows[i+1].cells) == len(row.cells) {
-			return row
-		}
-	}
-	return rows[0]
 }

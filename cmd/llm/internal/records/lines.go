@@ -13,6 +13,7 @@ type lines struct {
 }
 
 func (l *lines) Head() []byte                { return nil }
+func (l *lines) Added() []string             { return nil }
 func (l *lines) Encoding() encoding.Encoding { return nil }
 
 func (l *lines) Next() (*Record, error) {

@@ -6,10 +6,7 @@ package records
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -38,6 +35,12 @@ type Layout struct {
 	// Properties names the members of an answer that become fields. With none, the answer is the one field Field.
 	Properties []string
 	Field      string
+	// Open is set if an answer may have other members, which then go into one more field.
+	Open bool
+	// Taken holds names that some object of the input is known to have.
+	Taken map[string]bool
+	// Wrote, if set, reports whether a failed run of the same job added fields of these names.
+	Wrote func(names []string) bool
 	// IsJSON is set if answers are JSON on one line, and not text.
 	IsJSON bool
 	// Warn tells the user of a guess about the input.
@@ -50,6 +53,8 @@ type Table interface {
 	Next() (*Record, error)
 	// Head is what is written before the first record.
 	Head() []byte
+	// Added returns the names of the fields that a record gains.
+	Added() []string
 	// Append writes a record with its answer, or else with why it has none.
 	Append(out []byte, record *Record, answer string, failure error) []byte
 	// Encoding is what the output must be turned into, if not plain UTF-8.
@@ -77,13 +82,18 @@ type Record struct {
 	// Blank is set if it holds nothing, and Fault if it cannot be read.
 	Blank bool
 	Fault error
+	// Answered is set if it is from this job's own output and has its answer, with which Append writes it back.
+	Answered bool
 
+	// These leave out the fields that this job added, which are in ownCells or ownText.
 	text          string
 	names, values []string
 	cells         []cell
+	ownCells      []cell
+	ownText       string
 }
 
-var errNotUTF8 = errors.New("it is not in UTF-8; save the input as UTF-8, or convert it with iconv -t utf-8")
+var errNotUTF8 = errors.New(`it is not in UTF-8; save it as UTF-8 ("CSV UTF-8" in a spreadsheet), or convert it, as with iconv -f cp1252 -t utf-8`)
 
 // Field returns the value of a field. In JSON, a.b is also the member b of a.
 func (r *Record) Field(name string) (string, bool) {
@@ -111,23 +121,8 @@ func (r *Record) Whole() string {
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-// Original returns what a record was before a run with this layout added its
-// fields, and whether that run failed on it. It is nil for any other record.
-func (l Layout) Original(r *Record) (original *Record, failed bool) {
-	added := l.added()
-	own := len(r.names) - len(added)
-	if own < 1 || !slices.Equal(r.names[own:], added) {
-		return nil, false
-	}
-	original = &Record{Line: r.Line, names: r.names[:own], values: r.values[:own], cells: r.cells}
-	for name := range gjson.Parse(r.text).ForEach {
-		if name.Str == added[0] {
-			original.text = strings.TrimSuffix(strings.TrimSpace(r.text[:name.Index]), ",") + "}"
-		}
-	}
-	last := len(r.values) - 1
-	return original, r.values[last] != "" && strings.Join(r.values[own:last], "") == ""
-}
+// Names returns the names of the fields.
+func (r *Record) Names() []string { return r.names }
 
 // matches returns where names has name: as written, or else in another case or spacing.
 func matches(names []string, name string) (found []int) {
@@ -158,50 +153,4 @@ func textOf(value gjson.Result) string {
 
 func noSuchField(name, kind string, names []string) error {
 	return exit.Errorf(exit.Usage, "no %s fills {{%s}}; the %[1]ss are: %.600[3]s", kind, name, strings.Join(names, ", "))
-}
-
-// added returns the names of the fields that a record gains.
-func (l Layout) added() []string {
-	if l.Properties == nil {
-		return []string{l.Field, "error"}
-	}
-	return append(slices.Clone(l.Properties), "error")
-}
-
-// rename gives a number to each of added that is taken, and says so.
-func (l Layout) rename(added, taken []string) {
-	var changes []string
-	for i, original := range l.added() {
-		was := added[i]
-		isTaken := func(name string) bool { return strings.EqualFold(name, added[i]) }
-		for n := 2; slices.ContainsFunc(taken, isTaken) || slices.ContainsFunc(added[:i], isTaken); n++ {
-			added[i] = original + "_" + strconv.Itoa(n)
-		}
-		if added[i] != was {
-			changes = append(changes, fmt.Sprintf("%s is added as %s", original, added[i]))
-		}
-	}
-	if changes != nil {
-		l.Warn("%s, to overwrite no field", strings.Join(changes, " and "))
-	}
-}
-
-// values returns what goes into each added field. What is not there is null.
-func (l Layout) values(answer string, failure error) []gjson.Result {
-	values := make([]gjson.Result, max(1, len(l.Properties))+1)
-	switch {
-	case failure != nil:
-		values[len(values)-1] = gjson.Result{Type: gjson.String, Str: failure.Error()}
-	case answer == "":
-	case l.Properties != nil:
-		members := gjson.Parse(answer).Map()
-		for i, name := range l.Properties {
-			values[i] = members[name]
-		}
-	case l.IsJSON:
-		values[0] = gjson.Parse(answer)
-	default:
-		values[0] = gjson.Result{Type: gjson.String, Str: answer}
-	}
-	return values
 }
