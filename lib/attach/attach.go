@@ -100,7 +100,11 @@ func setType(attachment *wire.Attachment) error {
 		return exit.Errorf(exit.Usage, "%s is empty; attach something with content", name)
 	}
 	// Text goes first: a short signature, such as a bitmap's BM, also starts sentences.
-	_, notText := input.Decode(name, attachment.Data)
+	// Its start rules most media out, and spares a copy of the rest.
+	_, notText := input.Decode(name, input.WholeRunes(attachment.Data[:min(len(attachment.Data), 4<<10)]))
+	if notText == nil {
+		_, notText = input.Decode(name, attachment.Data)
+	}
 	kind, _, _ := strings.Cut(mimetype.Detect(attachment.Data).String(), ";")
 	family, _, _ := strings.Cut(kind, "/")
 	switch {
