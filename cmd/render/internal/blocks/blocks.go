@@ -7,11 +7,14 @@
 package blocks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"kumi/cmd/render/internal/maths"
 )
 
 // Kind is what a line holds, inside its containers.
@@ -27,6 +30,8 @@ const (
 	Fenced
 	Indented
 	HTML
+	// Maths is a line of a paragraph in which no mark starts a block.
+	Maths
 )
 
 // Line is one line, taken apart.
@@ -63,6 +68,9 @@ type State struct {
 
 // filler is a block that no line continues.
 const filler = "#"
+
+// paragraph is a line that opens one.
+const paragraph = "x"
 
 // maxFence bounds the prelude. A longer fence is closed by one of this length.
 const maxFence = 200
@@ -110,6 +118,9 @@ func (s State) Next(markdown string) (next State, line Line) {
 		} else if leaf != nil {
 			next.leaf = line.describe(leaf, source)
 		}
+		if line.Kind == Maths && s.leaf == paragraph && line.Kept == len(s.containers) && len(line.Opened) == 0 {
+			line.Continues = true // its mark may close maths that began within a line
+		}
 	})
 	next.containers = append(slices.Clip(s.containers[:line.Kept]), line.Opened...)
 	return next, line
@@ -151,6 +162,9 @@ func (l *Line) describe(leaf ast.Node, source []byte) (opener string) {
 		}
 	case *ast.ThematicBreak:
 		l.Kind = Rule
+	case *maths.Block:
+		l.Kind = Maths
+		return cmp.Or(leaf.Opener, paragraph)
 	case *ast.CodeBlock:
 		l.Kind = Indented
 		return "    x"
@@ -166,7 +180,7 @@ func (l *Line) describe(leaf ast.Node, source []byte) (opener string) {
 		return strings.Repeat(" ", len(first)-len(marks)) + marks[:min(len(marks)-len(info), maxFence)]
 	default:
 		l.Kind = Paragraph
-		return "x"
+		return paragraph
 	}
 	return ""
 }

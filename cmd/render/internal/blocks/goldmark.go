@@ -8,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"kumi/cmd/render/internal/maths"
 )
 
 // maxDepth bounds the work for a line. Deeper marks are text. A list and its item count as two.
@@ -18,7 +20,7 @@ var blockParser = func() parser.Parser {
 	for priority, each := range []parser.BlockParser{
 		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()}, parser.NewListItemParser(),
 		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(),
-		shallow{parser.NewBlockquoteParser()}, verbatim{parser.NewHTMLBlockParser()}, parser.NewParagraphParser(),
+		shallow{parser.NewBlockquoteParser()}, verbatim{parser.NewHTMLBlockParser()}, maths.Display{}, parser.NewParagraphParser(),
 	} {
 		parsers = append(parsers, util.Prioritized(noting{each}, priority))
 	}

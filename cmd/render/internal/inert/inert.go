@@ -11,6 +11,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"kumi/cmd/render/internal/maths"
 )
 
 var converter = sync.OnceValue(inertMarkdown)
@@ -35,6 +37,8 @@ func inertMarkdown() goldmark.Markdown {
 	return goldmark.New(goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithBlockParsers(util.Prioritized(maths.Display{}, 950)),
+		parser.WithInlineParsers(util.Prioritized(maths.Inline{}, 0)),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		parser.WithASTTransformers(util.Prioritized(defuser{}, 0)),
 	)), goldmark.WithExtensions(extension.Table, extension.Strikethrough))

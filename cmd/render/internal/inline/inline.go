@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"kumi/cmd/render/internal/maths"
 	"kumi/cmd/render/internal/styled"
 )
 
@@ -23,6 +24,7 @@ var inlineParser = parser.NewParser(
 	parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
 	parser.WithInlineParsers(parser.DefaultInlineParsers()...),
 	parser.WithInlineParsers(util.Prioritized(extension.NewStrikethroughParser(), 500), util.Prioritized(extension.NewLinkifyParser(), 999)),
+	parser.WithInlineParsers(util.Prioritized(maths.Inline{}, 0)),
 )
 
 const (
@@ -92,6 +94,8 @@ func (w *walker) children(parent ast.Node, style styled.Style) {
 		switch node := node.(type) {
 		case *ast.Text:
 			w.text(node, style)
+		case *ast.String:
+			w.add(string(node.Value), style)
 		case *ast.CodeSpan:
 			w.code(node, style.With(codeStyle))
 		case *ast.Emphasis:

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/util"
+
+	"kumi/cmd/render/internal/maths"
 )
 
 // A line is styled in pieces, so that its first rows are final long before it ends.
@@ -45,7 +47,10 @@ func (w *walker) noteOpen(start, stop int) {
 		open := false
 		switch mark {
 		case '\\':
-			end++
+			_, open = maths.Span(w.source[at:])
+			end = min(end+1, len(w.source))
+		case '$':
+			_, open = maths.Span(w.source[at:])
 		case '`':
 			open = true
 		case '*', '_', '~':

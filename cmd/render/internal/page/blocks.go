@@ -44,7 +44,7 @@ func (p *Page) open(line blocks.Line) {
 	p.gap, p.begun = false, true
 	p.margin.open(line.Opened)
 	switch line.Kind {
-	case blocks.Paragraph:
+	case blocks.Paragraph, blocks.Maths:
 		p.leaf = inProse
 		p.addLine(p.margin.takeCheckbox(strings.TrimLeft(line.Text, " \t")))
 	case blocks.Heading:

@@ -27,7 +27,7 @@ func draw(text string, width int) []styled.Row {
 
 var marks = []string{
 	"\n", "\n", "\n\n", " ", " ", "\t", "    ", "\r", "*", "**", "_", "`", "~~", "\\", "[", "]", "](", ")", "![", "\"", "<", ">", "&#27;", "&#13;&#10;", "\x1b", "\u009b",
-	"# ", "- ", "1. ", "> ", "---", "===", "|", "\n|-|-|\n", "日本", "🙂", "Ж", "Ж", "ЖЖЖ ", strings.Repeat("Ж", 50), strings.Repeat("ЖЖ ", 30),
+	"$", "$$", `\(`, `\)`, `\[`, `\]`, "# ", "- ", "1. ", "> ", "---", "===", "|", "\n|-|-|\n", "日本", "🙂", "Ж", "Ж", "ЖЖЖ ", strings.Repeat("Ж", 50), strings.Repeat("ЖЖ ", 30),
 }
 
 func TestNoLetterIsLostAndNoControlPasses(t *testing.T) {
@@ -99,7 +99,7 @@ func TestWorkGrowsInStepWithTheInput(t *testing.T) {
 	}
 	for _, shape := range [][2]string{
 		{"", "a word "}, {"", "a line of text\n"}, {"", "x"}, {"", "- an item of a list\n"}, {"", "> "}, {"", "*a _b [c "}, {"# ", "a *b "},
-		{"a|b\n-|-\n", "one cell|another cell\n"}, {"a|b\n-|-\n", "cell "}, {"```\n", "a line of code\n"}, {"```go\n", "x++; "},
+		{"a|b\n-|-\n", "one cell|another cell\n"}, {"a|b\n-|-\n", "cell "}, {"", `\( $a \[ `}, {"$$\n", "a \\\\ b\n"}, {"```\n", "a line of code\n"}, {"```go\n", "x++; "},
 	} {
 		if ratio := work(shape[0], shape[1], 400_000) / work(shape[0], shape[1], 100_000); ratio > 8 {
 			t.Errorf("4 times as much of %q takes %.1f times the work", shape, ratio)
