@@ -12,12 +12,18 @@ import (
 
 // Compose returns text as the user's editor leaves it. The editor gets the
 // terminal, if there is one, so that stdin and stdout may be data.
+// After a failure, a file that was changed is kept, and the error names it.
 func Compose(text string) (string, error) {
 	file, err := os.CreateTemp("", term.Program+"-*.md")
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
+	keep := false
+	defer func() {
+		if !keep {
+			_ = os.Remove(file.Name())
+		}
+	}()
 	_, err = file.WriteString(text)
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return "", err
@@ -30,9 +36,14 @@ func Compose(text string) (string, error) {
 		defer terminal.Close()
 		cmd.Stdin, cmd.Stdout = terminal, terminal
 	}
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%s ended with %w, so its text is not used; VISUAL or EDITOR names the editor", program, err)
+	edited := ""
+	if err = cmd.Run(); err != nil {
+		err = fmt.Errorf("%s ended with %w, so its text is not used; VISUAL or EDITOR names the editor", program, err)
+	} else if edited, err = File(file.Name()); err == nil {
+		return strings.TrimRight(strings.ReplaceAll(edited, "\r\n", "\n"), "\n"), nil
 	}
-	edited, err := File(file.Name())
-	return strings.TrimRight(strings.ReplaceAll(edited, "\r\n", "\n"), "\n"), err
+	if saved, _ := os.ReadFile(file.Name()); len(saved) > 0 && string(saved) != text {
+		keep, err = true, fmt.Errorf("%w (what you wrote is kept in %s)", err, file.Name())
+	}
+	return "", err
 }
