@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/urfave/cli/v3"
 
@@ -109,7 +110,8 @@ func enter(ctx context.Context, cmd *cli.Command, dir string) error {
 	if err := current.Chat.Set(dir); err != nil {
 		return err
 	}
-	if term.Is(os.Stdout) { // else it is likely on its way into KUMI_CHAT
+	// Through a pipe, the path is likely on its way into a variable.
+	if out, err := os.Stdout.Stat(); err != nil || out.Mode()&os.ModeNamedPipe == 0 {
 		warnIfOverridden(dir)
 	}
 	return printDir(ctx, cmd, dir)
@@ -125,8 +127,9 @@ func use(_ context.Context, cmd *cli.Command) error {
 }
 
 func warnIfOverridden(dir string) {
-	if name := os.Getenv("KUMI_CHAT"); name != "" && name != dir {
-		term.Warn("KUMI_CHAT is set, and wins over the current conversation; unset it")
+	name := os.Getenv("KUMI_CHAT")
+	if named, _ := store.Find(name); name != "" && named != dir {
+		term.Warn("KUMI_CHAT is set, so commands still go to %s; unset it, or run export KUMI_CHAT=%s", filepath.Base(name), reference(dir))
 	}
 }
 

@@ -70,15 +70,19 @@ func show(ctx context.Context, cmd *cli.Command) error {
 
 // printMessages draws each part as a document of its own, so that a code block that was cut does not swallow the rest.
 func printMessages(cmd *cli.Command, messages []store.Message) (err error) {
-	out, separator := answer.Markdown(cmd), ""
+	out, plain, separator := answer.Markdown(cmd), answer.Lines{To: cmd.Writer}, ""
 	for _, message := range messages {
 		for _, section := range message.Sections(cmd.Bool("show-reasoning")) {
 			if section.Verbatim && draw.Wanted(cmd) {
 				section.Text = fence.Around(section.Text)
 			}
+			markdown, typed := section.Markdown(), ""
+			if section.Typed && draw.Wanted(cmd) {
+				markdown, typed, _ = strings.Cut(markdown, "\n")
+			}
 			if err == nil {
-				_, err = io.WriteString(cmd.Writer, separator)
-				err, separator = cmp.Or(err, out.Write(section.Markdown()), out.End()), "\n"
+				err = cmp.Or(plain.Write(separator), out.Write(markdown), out.End(), plain.Write(typed))
+				separator = "\n"
 			}
 		}
 	}

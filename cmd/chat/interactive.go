@@ -60,6 +60,7 @@ func refuseStrayFlags(ctx context.Context, cmd *cli.Command) (context.Context, e
 type session struct {
 	cmd     *cli.Command
 	llm     turn.LLM
+	keys    editor.Editor
 	request wire.Turn
 	// dir is empty until the first question, so that no empty conversation is left behind.
 	dir string
@@ -67,6 +68,8 @@ type session struct {
 	system   []wire.Message
 	attached []wire.Attachment
 	title    string
+	// undone is what was attached to the question that /undo took back.
+	undone []wire.Attachment
 	// draft is the start of the next message.
 	draft string
 }
@@ -80,30 +83,31 @@ func interact(ctx context.Context, cmd *cli.Command) (err error) {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
-	keys := editor.Editor{History: &editor.History{}, Complete: s.complete}
+	s.keys = editor.Editor{History: &editor.History{}, Complete: s.complete}
+	defer s.keys.Release()
 	if s.llm.Settings.History {
-		keys.History = editor.StoredHistory()
+		s.keys.History = editor.StoredHistory()
 	}
 	var stop atomic.Pointer[context.CancelCauseFunc]
 	stop.Store(new(context.CancelCauseFunc(func(error) {})))
 	tool.OnInterrupt(func() { (*stop.Load())(exit.Errorf(exit.Interrupted, "stopped")) })
 	for ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		var line string
-		line, err = keys.Read(ctx, s.draft)
+		line, err = s.keys.Read(ctx, s.draft)
 		switch s.draft = ""; {
 		case errors.Is(err, editor.ErrAbandoned):
 			term.Warn("Ctrl-D leaves")
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
 		case err == nil && strings.TrimSpace(line) != "":
-			keys.History.Add(line)
+			s.keys.History.Add(line)
 			step, cancel := context.WithCancelCause(ctx)
 			stop.Store(&cancel)
 			err = s.report(ctx, s.obey(step, line))
 			cancel(nil)
 		}
 	}
-	if s.dir != "" {
+	if s.keys.Release(); s.dir != "" {
 		term.Warn("go on with chat -c %s", reference(s.dir))
 	}
 	return context.Cause(ctx)
@@ -135,7 +139,7 @@ func (s *session) begin(ctx context.Context) (err error) {
 		return err
 	}
 	if s.dir != "" {
-		if err := cmp.Or(within(s.dir, s.recap), current.Chat.Set(s.dir)); err != nil {
+		if err := cmp.Or(within(s.dir, s.recap), current.Chat.Set(s.dir), s.remember(model)); err != nil {
 			return err
 		}
 	}
@@ -149,33 +153,17 @@ func (s *session) recap(conversation *store.Conversation) error {
 	if err != nil || len(messages) == 0 {
 		return err
 	}
-	start := len(messages) - 1
-	for start > 0 && messages[start].Role != wire.User {
-		start--
-	}
 	defer fmt.Fprintln(s.cmd.Writer)
-	return printMessages(s.cmd, messages[start:])
+	return printMessages(s.cmd, messages[lastQuestion(messages):])
 }
 
-// namedModel returns the model that was named here or that the conversation remembers, or "".
-func (s *session) namedModel() (name string, err error) {
-	if name = s.request.Model; name == "" && s.dir != "" {
-		err = within(s.dir, func(conversation *store.Conversation) (err error) {
-			name, err = turn.Remembered(conversation)
-			return err
-		})
+// lastQuestion returns the place of the user's last message, or 0.
+func lastQuestion(messages []store.Message) int {
+	place := len(messages) - 1
+	for place > 0 && messages[place].Role != wire.User {
+		place--
 	}
-	return name, err
-}
-
-// model returns the full name of the model that the next question goes to.
-func (s *session) model(ctx context.Context) (string, error) {
-	name, err := s.namedModel()
-	if err != nil {
-		return "", err
-	}
-	model, err := s.llm.Resolve(ctx, name)
-	return cmp.Or(model.ID, name, "no model yet"), err
+	return place
 }
 
 // report tells of a failure and goes on, unless it is the user's leaving.
@@ -210,11 +198,11 @@ func (s *session) ask(ctx context.Context, text string) (err error) {
 				return wire.Answer{}, err
 			}
 		}
-		question := wire.Message{Role: wire.User, Content: text, Attachments: s.attached}
+		question := wire.Message{Role: wire.User, Content: text, Attachments: slices.Concat(s.undone, s.attached)}
 		if err := s.llm.Add(ctx, conversation, s.request.Model, append(s.system, question)...); err != nil {
 			return wire.Answer{}, err
 		}
-		s.system, s.attached, s.title, s.draft = nil, nil, "", ""
+		s.system, s.undone, s.attached, s.title, s.draft = nil, nil, nil, "", ""
 		reply, err := s.llm.Generate(ctx, conversation, s.request, emit)
 		if err != nil && ctx.Err() == nil {
 			err = fmt.Errorf("%w\n(the question is kept: /retry asks again, and /undo takes it back)", err)

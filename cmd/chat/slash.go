@@ -12,7 +12,6 @@ import (
 	"strings"
 	"unicode"
 
-	"kumi/cmd/chat/internal/editor"
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/current"
 	"kumi/lib/rpc"
@@ -34,7 +33,7 @@ func slashCommands() []slashCommand {
 		{"/attach", "[SOURCE]", "attach a file or URL to the next message; alone, drop what is attached", (*session).attach},
 		{"/edit", "[TEXT]", "write the message in $VISUAL or $EDITOR", (*session).edit},
 		{"/retry", "", "ask for the last answer again", (*session).retry},
-		{"/undo", "", "set aside the last question and its answer", (*session).undo},
+		{"/undo", "", "set aside the last answer, and put its question back at the prompt", (*session).undo},
 		{"/redo", "", "bring back what /undo or /retry set aside", (*session).redo},
 		{"/fork", "[NAME]", "go on in a copy of the conversation", (*session).fork},
 		{"/new", "", "start another conversation, with the same model", (*session).startAnew},
@@ -48,6 +47,7 @@ func slashCommands() []slashCommand {
 const keysHelp = `
 Enter sends. Alt-Enter, or \ and Enter, starts a new line. Tab completes.
 Up and Down recall what was typed, and Ctrl-R finds it. Ctrl-G opens the editor.
+Ctrl-Y brings back what Ctrl-U, Ctrl-K or Ctrl-W has cut.
 Ctrl-C stops an answer or clears the line. A space before / makes it a message.
 `
 
@@ -83,21 +83,9 @@ func (s *session) help(context.Context, string) error {
 	return err
 }
 
-func (s *session) setModel(ctx context.Context, name string) error {
-	earlier := s.request.Model
-	s.request.Model = cmp.Or(name, earlier)
-	model, err := s.model(ctx)
-	if err != nil {
-		s.request.Model = earlier
-		return err
-	}
-	term.Warn("talking to %s", model)
-	return nil
-}
-
 func (s *session) attach(ctx context.Context, source string) error {
 	if source == "" || source == "-" {
-		s.attached = nil
+		s.undone, s.attached = nil, nil
 		term.Warn("nothing is attached now")
 		return nil
 	}
@@ -105,6 +93,7 @@ func (s *session) attach(ctx context.Context, source string) error {
 	if err != nil {
 		return err
 	}
+	s.undone = slices.DeleteFunc(s.undone, func(old wire.Attachment) bool { return old.Name == added[0].Name })
 	s.attached = append(s.attached, added...)
 	term.Warn("%s goes with the next message", cmp.Or(added[0].Name, "it"))
 	return nil
@@ -128,7 +117,7 @@ func asTyped(source string) string {
 
 // edit sends nothing itself, so that leaving the editor is never the last chance to think again.
 func (s *session) edit(_ context.Context, text string) error {
-	s.draft = editor.Compose(text)
+	s.draft = s.keys.Compose(text)
 	return nil
 }
 
@@ -140,11 +129,24 @@ func (s *session) retry(ctx context.Context, _ string) error {
 
 func (s *session) undo(ctx context.Context, _ string) error {
 	return s.locked(ctx, func(conversation *store.Conversation) error {
-		_, err := conversation.Undo()
+		messages, err := conversation.Messages()
 		if err == nil {
-			term.Warn("the last question and its answer are set aside; /redo brings them back")
+			_, err = conversation.Undo()
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		question := messages[lastQuestion(messages)]
+		s.draft, s.undone = question.Content, nil
+		term.Warn("the last question and its answer are set aside; Ctrl-C clears its text, and /redo brings both back")
+		if err := load(ctx, question.Attachments); err != nil {
+			return fmt.Errorf("%w; /attach its files again", err)
+		}
+		s.undone = question.Attachments
+		for _, attachment := range s.undone {
+			term.Warn("%s goes with the next message again; /attach alone drops it", attachment.Name)
+		}
+		return nil
 	})
 }
 
@@ -153,6 +155,7 @@ func (s *session) redo(ctx context.Context, _ string) error {
 		if _, err := bringBack(conversation); err != nil {
 			return err
 		}
+		s.undone = nil
 		return s.recap(conversation)
 	})
 }
@@ -177,7 +180,7 @@ func (s *session) startAnew(context.Context, string) (err error) {
 	if s.system, err = systemPrompt(s.cmd); err != nil {
 		return err
 	}
-	s.dir, s.title = "", ""
+	s.dir, s.title, s.undone = "", "", nil
 	term.Warn("the next message starts a new conversation")
 	return nil
 }

@@ -16,6 +16,8 @@ import (
 	"kumi/cmd/chat/internal/export"
 	"kumi/cmd/chat/internal/foreign"
 	"kumi/cmd/chat/internal/store"
+	"kumi/cmd/chat/internal/turn"
+	"kumi/lib/config"
 	"kumi/lib/exit"
 	"kumi/lib/input"
 	"kumi/lib/term"
@@ -52,6 +54,9 @@ func importConversations(ctx context.Context, cmd *cli.Command) error {
 	}
 	dirs, err := importer(ctx, cmd, source, name)
 	tool.SetData(ctx, "dirs", dirs)
+	if err == nil {
+		err = tellModels(dirs)
+	}
 	if err == nil && len(dirs) == 1 {
 		return enter(ctx, cmd, dirs[0])
 	}
@@ -62,6 +67,32 @@ func importConversations(ctx context.Context, cmd *cli.Command) error {
 	return err
 }
 
+// tellModels says where the next question will send each history, since a file may name any model or none.
+func tellModels(dirs []string) error {
+	told := map[string]bool{}
+	for _, dir := range dirs {
+		if err := within(dir, func(conversation *store.Conversation) error {
+			model, err := turn.Remembered(conversation)
+			if err == nil && !told[model] {
+				told[model] = true
+				term.Warn("the next question goes to %.200s; --model changes that", cmp.Or(model, defaultModel()))
+			}
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// defaultModel asks no provider, so it gives the name as it is set.
+func defaultModel() string {
+	if settings, err := config.Load(); err == nil && settings.Model != "" {
+		return "the default model, " + settings.Model
+	}
+	return "the default model"
+}
+
 func importDirectory(ctx context.Context, _ *cli.Command, source, name string) (dirs []string, err error) {
 	if source, err = filepath.Abs(source); err != nil {
 		return nil, err
@@ -70,6 +101,9 @@ func importDirectory(ctx context.Context, _ *cli.Command, source, name string) (
 		return nil, exit.Errorf(exit.Usage, "%s holds no messages; give the directory of one conversation", source)
 	}
 	err = within(source, locked(ctx, func(conversation *store.Conversation) error {
+		if err := conversation.RefuseLinks(); err != nil {
+			return err
+		}
 		dir, err := conversation.Copy(cmp.Or(name, strings.TrimLeft(filepath.Base(source), ".-")))
 		if err == nil {
 			dirs = []string{dir}
@@ -167,7 +201,7 @@ func fill(ctx context.Context, staged *store.Staged, conversation foreign.Conver
 			return fmt.Errorf("%s: %w", message.Place, err)
 		}
 	}
-	return staged.SetTitle(conversation.Title)
+	return cmp.Or(staged.SetTitle(conversation.Title), turn.Remember(staged.Conversation, conversation.Model))
 }
 
 // bringAttachments follows a path or a URL only when told to: a stranger's file

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/yuin/goldmark"
+
 	"kumi/lib/scripttest"
 )
 
@@ -37,6 +39,18 @@ func TestNothingClosesTheFenceAroundIt(t *testing.T) {
 		text := strings.TrimSuffix(random.Text(12, "`", "```", "~~~", "\n", " ", "\t", ">", "a"), "\n") + "\n"
 		if code, _ := First(Around(text)); code != text {
 			t.Fatalf("%q came back as %q", text, code)
+		}
+	}
+}
+
+func TestAHeadingFollowsWhatIsClosed(t *testing.T) {
+	random := scripttest.NewRandom()
+	for range 5000 {
+		text := random.Text(8, "a\n", "\n", "# a\n", "```\n", "```go\r\n", "````\n", "~~~\n", "  ```\n", "   ```\n", "    ```\n", "- a\n", "1. a\n", "- ```\n", "> ```\n", "> a\n", "``` a`\n")
+		closed := Closed(text)
+		var page strings.Builder
+		if err := goldmark.Convert([]byte(closed+"\n\n## next\n"), &page); err != nil || !strings.HasSuffix(page.String(), "<h2>next</h2>\n") || Closed(closed) != closed {
+			t.Fatalf("%q is closed as %q", text, closed)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/sys/unix"
 
 	"kumi/lib/draw"
 	"kumi/lib/term"
@@ -25,6 +26,7 @@ const prompt, continuation = "> ", "  "
 var ErrAbandoned = errors.New("abandoned")
 
 // Editor reads one message after another from stdin, and draws on stdout.
+// It holds the terminal from Read until Release, also between prompts.
 type Editor struct {
 	History *History
 	// Complete returns the lines that a line may be the start of.
@@ -34,9 +36,16 @@ type Editor struct {
 	keyboard keyboard
 	screen   screen
 	folds    folds
-	// recalled is the entry of the history that is shown, and typed is what it took the place of.
+	// usual is the terminal's modes as they were found, or nil if it is not held.
+	usual       *unix.Termios
+	endListener func()
+	// recalled is the entry of the history that is shown. edited holds each one
+	// as it was left, and after the last, what was typed.
 	recalled int
-	typed    string
+	edited   map[int]string
+	// lastKey is empty after a paste.
+	lastKey tea.KeyPressMsg
+	killed  string
 }
 
 // Read returns the next message, with draft as its start. It returns io.EOF for Ctrl-D.
@@ -46,11 +55,8 @@ func (e *Editor) Read(ctx context.Context, draft string) (string, error) {
 		return e.keyboard.line(ctx)
 	}
 	e.reset(draft)
-	if err := e.screen.enter(); err != nil {
-		return "", err
-	}
-	defer e.screen.leave()
-	if err := e.keyboard.takeTypedAhead(ctx); err != nil {
+	defer e.listen()
+	if err := e.takeTerminal(ctx); err != nil {
 		return "", err
 	}
 	for {
@@ -59,17 +65,30 @@ func (e *Editor) Read(ctx context.Context, draft string) (string, error) {
 		}
 		event, err := e.keyboard.next(ctx)
 		done := false
-		switch event := event.(type) {
-		case tea.PasteMsg:
-			e.update(tea.PasteMsg{Content: e.folds.fold(event.Content)})
-		case tea.KeyPressMsg:
-			done, err = e.press(event)
+		if err == nil {
+			done, err = e.take(ctx, event)
 		}
 		if done || err != nil {
 			e.screen.settle(e.area.Value())
 			return e.folds.unfold(e.area.Value()), err
 		}
 	}
+}
+
+// take reports whether the event sends the message.
+func (e *Editor) take(ctx context.Context, event tea.Msg) (done bool, err error) {
+	switch event := event.(type) {
+	case tea.PasteMsg:
+		e.insert(event.Content)
+		e.lastKey = tea.KeyPressMsg{}
+	case typing:
+		e.insert(string(event))
+		e.lastKey = tea.KeyPressMsg{Text: string(event)}
+	case tea.KeyPressMsg:
+		done, err = e.press(ctx, event)
+		e.lastKey = event
+	}
+	return done, err
 }
 
 func (e *Editor) reset(draft string) {
@@ -85,23 +104,25 @@ func (e *Editor) reset(draft string) {
 	})
 	e.area.Focus()
 	e.screen.fit(&e.area)
-	e.folds, e.recalled = nil, len(e.History.entries)
+	e.folds, e.recalled, e.edited = nil, len(e.History.entries), map[int]string{}
 	e.show(draft)
 }
 
 func (e *Editor) update(event tea.Msg) { e.area, _ = e.area.Update(event) }
 
+func (e *Editor) insert(text string) { e.update(tea.PasteMsg{Content: e.folds.fold(text)}) }
+
 func (e *Editor) show(text string) {
 	e.area.Reset()
-	e.update(tea.PasteMsg{Content: e.folds.fold(text)})
+	e.insert(text)
 }
 
 // press reports whether the key sends the message.
-func (e *Editor) press(key tea.KeyPressMsg) (done bool, err error) {
+func (e *Editor) press(ctx context.Context, key tea.KeyPressMsg) (done bool, err error) {
 	text, row := e.area.Value(), e.area.LineInfo()
 	switch name := key.String(); name {
-	case "enter", "ctrl+j": // a terminal in line mode has made Ctrl-J of an Enter that was typed ahead
-		if !strings.HasSuffix(text, `\`) || !e.atEnd() {
+	case "enter", "ctrl+j": // the terminal has made Ctrl-J of an Enter that was typed ahead
+		if !strings.HasSuffix(e.lastKey.Text, `\`) || !strings.HasSuffix(text, `\`) || !e.atEnd() {
 			return true, nil
 		}
 		e.update(tea.KeyPressMsg{Code: tea.KeyBackspace})
@@ -119,8 +140,8 @@ func (e *Editor) press(key tea.KeyPressMsg) (done bool, err error) {
 			return false, io.EOF
 		}
 		if !e.atEnd() { // the text area's own would also join the next line to this one
-			e.update(tea.KeyPressMsg{Code: tea.KeyRight})
-			e.update(tea.KeyPressMsg{Code: tea.KeyBackspace})
+			e.edit(tea.KeyPressMsg{Code: tea.KeyRight})
+			e.edit(tea.KeyPressMsg{Code: tea.KeyBackspace})
 		}
 	case "up", "ctrl+p":
 		e.moveOrRecall(key, e.area.Line() == 0 && row.RowOffset == 0, -1)
@@ -128,53 +149,54 @@ func (e *Editor) press(key tea.KeyPressMsg) (done bool, err error) {
 		e.moveOrRecall(key, e.area.Line() == e.area.LineCount()-1 && row.RowOffset >= row.Height-1, +1)
 	case "ctrl+r":
 		e.search()
+	case "ctrl+y":
+		e.insert(e.killed)
 	case "tab":
 		e.complete(text)
 	case "ctrl+l":
 		e.screen.clear()
 	case "ctrl+z":
-		return false, e.screen.outside(text, suspend)
+		e.screen.settle(text)
+		e.suspend()
+		return false, e.takeTerminal(ctx)
 	case "ctrl+g", "ctrl+x":
-		return false, e.screen.outside("", func() { e.show(Compose(e.folds.unfold(text))) })
+		put(e.screen.erase())
+		e.show(e.Compose(e.folds.unfold(text)))
+		return false, e.takeTerminal(ctx)
 	default:
-		e.update(key)
+		e.edit(key)
 	}
 	return false, nil
 }
 
-func (e *Editor) atEnd() bool {
-	text := e.area.Value()
-	return e.area.Line() == e.area.LineCount()-1 && e.area.Column() == len([]rune(text[strings.LastIndexByte(text, '\n')+1:]))
-}
+func (e *Editor) atEnd() bool { return e.cursor() == len(e.area.Value()) }
 
 func (e *Editor) moveOrRecall(key tea.KeyPressMsg, atEdge bool, step int) {
 	if !atEdge {
-		e.update(key)
+		e.edit(key)
 	} else if entry := e.recalled + step; entry >= 0 && entry <= len(e.History.entries) {
 		e.recall(entry)
 	}
 }
 
-func (e *Editor) keepTyped() {
-	if e.recalled == len(e.History.entries) {
-		e.typed = e.folds.unfold(e.area.Value())
-	}
-}
+func (e *Editor) keepShown() { e.edited[e.recalled] = e.folds.unfold(e.area.Value()) }
 
 func (e *Editor) recall(entry int) {
-	e.keepTyped()
-	if e.recalled = entry; entry == len(e.History.entries) {
-		e.show(e.typed)
-	} else {
-		e.show(e.History.entries[entry])
+	e.keepShown()
+	text, seen := e.edited[entry]
+	if !seen {
+		text = e.History.entries[entry]
 	}
+	e.recalled = entry
+	e.show(text)
 }
 
 // search recalls the next older entry that holds what was typed.
 func (e *Editor) search() {
-	e.keepTyped()
+	e.keepShown()
+	typed := strings.ToLower(e.edited[len(e.History.entries)])
 	for entry := e.recalled - 1; entry >= 0; entry-- {
-		if strings.Contains(strings.ToLower(e.History.entries[entry]), strings.ToLower(e.typed)) {
+		if strings.Contains(strings.ToLower(e.History.entries[entry]), typed) {
 			e.recall(entry)
 			return
 		}

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -30,3 +31,17 @@ func (f *folds) fold(text string) string {
 }
 
 func (f *folds) unfold(text string) string { return strings.NewReplacer(*f...).Replace(text) }
+
+// widen returns a range of text, with the whole of any label that it starts or ends in.
+func (f *folds) widen(text string, from, to int) (start, end int) {
+	start, end = from, to
+	for pair := range slices.Chunk(*f, 2) {
+		label := pair[0]
+		for at := max(0, from-len(label)); at < to; at++ {
+			if strings.HasPrefix(text[at:], label) && at+len(label) > from {
+				start, end = min(start, at), max(end, at+len(label))
+			}
+		}
+	}
+	return start, end
+}

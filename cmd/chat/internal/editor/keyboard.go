@@ -33,16 +33,21 @@ type keyboard struct {
 
 func (k *keyboard) hasMore() bool { return len(k.pending) > 0 }
 
-// takeTypedAhead reads what was typed in line mode, where Linux has turned Ctrl-D into a zero.
-func (k *keyboard) takeTypedAhead(ctx context.Context) (err error) {
-	if !k.hasMore() && isReadable(0) {
+// takeTypedAhead reads what has been typed, without waiting. In line mode, Linux has turned Ctrl-D into a zero.
+func (k *keyboard) takeTypedAhead(ctx context.Context, fromLineMode bool) (err error) {
+	if isReadable(0) {
 		err = k.readBurst(ctx)
-		k.pending = bytes.ReplaceAll(k.pending, []byte{0}, []byte{ansi.EOT})
+		if k.fresh = true; fromLineMode {
+			k.pending = bytes.ReplaceAll(k.pending, []byte{0}, []byte{ansi.EOT})
+		}
 	}
 	return err
 }
 
-// next returns a key, a paste, or nil for anything else.
+// typing is keys that arrived in one piece, and are inserted in one step.
+type typing string
+
+// next returns a key, typing, a paste, or nil for anything else.
 func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
 	if !k.hasMore() {
 		if err := k.readBurst(ctx); err != nil {
@@ -60,9 +65,8 @@ func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
 			return nil, err
 		}
 	}
-	// Typing that arrives in one piece is inserted in one step.
 	if plain := len(k.pending) - len(bytes.TrimLeftFunc(k.pending, isPlain)); plain > 1 {
-		return k.paste(plain, 0), nil
+		return typing(k.paste(plain, 0).Content), nil
 	}
 	size, event := k.decoder.Decode(k.pending)
 	k.pending = k.pending[max(1, size):]
@@ -77,8 +81,7 @@ func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
 
 func isPlain(r rune) bool { return !unicode.IsControl(r) && r != utf8.RuneError }
 
-// isUnmarkedPaste knows a paste by lines that arrive together. No marks come from
-// some terminals, nor from any while an answer is being printed.
+// isUnmarkedPaste knows a paste by lines that arrive together, since some terminals send no marks.
 func isUnmarkedPaste(burst []byte) bool {
 	text := strings.TrimSuffix(withNewlines(burst), "\n")
 	return strings.Contains(text, "\n") && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' })
@@ -100,7 +103,7 @@ func (k *keyboard) readPaste(ctx context.Context) (tea.Msg, error) {
 	}
 }
 
-func (k *keyboard) paste(size, mark int) tea.Msg {
+func (k *keyboard) paste(size, mark int) tea.PasteMsg {
 	text := withNewlines(k.pending[:size])
 	k.pending = k.pending[size+mark:]
 	return tea.PasteMsg{Content: text}

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,6 +25,24 @@ func TestPastesSurvive(t *testing.T) {
 		e.show(event.(tea.PasteMsg).Content)
 		if got := e.folds.unfold(e.area.Value()); got != withNewlines([]byte(pasted)) {
 			t.Fatalf("got %q, want %q", got, pasted)
+		}
+	}
+}
+
+// No key leaves a part of a label, which would be sent in place of the paste.
+func TestALabelIsOneUnit(t *testing.T) {
+	random := scripttest.NewRandom()
+	const paste = ansi.BracketedPasteStart + "\t" + ansi.BracketedPasteEnd
+	for range 300 {
+		keys := paste + random.Text(15, paste, "é", " ", "\x1b\r", "\x7f", "\x1b[3~", "\x01", "\x02", "\x05", "\x06", "\x0b", "\x14", "\x15", "\x17", "\x19",
+			"\x1bb", "\x1bf", "\x1bd", "\x1bu", "\x1b[A", "\x1b[B", "\x1b[1;2D", "\x1b[1;2C")
+		e := Editor{History: &History{}, keyboard: keyboard{pending: []byte(keys)}}
+		for e.reset(""); e.keyboard.hasMore(); {
+			event, _ := e.keyboard.next(t.Context())
+			_, _ = e.take(t.Context(), event)
+			if text := e.folds.unfold(e.area.Value()); strings.Trim(text, "\t\n éÉ") != "" {
+				t.Fatalf("%q leaves %q", keys, text)
+			}
 		}
 	}
 }

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
-	"time"
 
 	"charm.land/bubbles/v2/textarea"
 	"github.com/charmbracelet/x/ansi"
@@ -17,51 +14,12 @@ import (
 	"kumi/lib/term"
 )
 
-// screen draws the text area where the cursor is, and puts the terminal back as it was.
+// screen draws the text area where the cursor is.
 type screen struct {
-	saved         *xterm.State
 	width, height int
 	// above holds the width of each row that was drawn above the cursor, and column is the cursor's.
 	above  []int
 	column int
-}
-
-func (s *screen) enter() (err error) {
-	if s.saved, err = xterm.MakeRaw(int(os.Stdin.Fd())); err == nil {
-		put(ansi.SetModeBracketedPaste)
-	}
-	return err
-}
-
-func (s *screen) leave() {
-	if s.saved != nil {
-		put(ansi.ResetModeBracketedPaste)
-		_ = xterm.Restore(int(os.Stdin.Fd()), s.saved)
-		s.saved = nil
-	}
-}
-
-// outside lends the terminal to something else, and leaves text on it meanwhile.
-func (s *screen) outside(text string, run func()) error {
-	if put(s.erase()); text != "" {
-		s.settle(text)
-	}
-	s.leave()
-	run()
-	return s.enter()
-}
-
-// suspend returns once the job is resumed. The stop comes a moment after kill
-// has returned, and never if there is no shell to go back to.
-func suspend() {
-	resumed := make(chan os.Signal, 1)
-	signal.Notify(resumed, syscall.SIGCONT)
-	defer signal.Stop(resumed)
-	_ = syscall.Kill(0, syscall.SIGTSTP)
-	select {
-	case <-resumed:
-	case <-time.After(time.Second):
-	}
 }
 
 func (s *screen) fit(area *textarea.Model) {

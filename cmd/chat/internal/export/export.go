@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"kumi/cmd/chat/internal/store"
+	"kumi/cmd/chat/internal/turn"
 	"kumi/lib/attach"
 	"kumi/lib/fence"
 	"kumi/lib/term"
@@ -28,8 +29,16 @@ var Formats = map[string]func(context.Context, *bufio.Writer, Document) error{
 // Document is a conversation whose attachments hold their data.
 type Document struct {
 	title         string
+	kept          kept
 	messages      []store.Message
 	withReasoning bool
+}
+
+// kept is what belongs to the conversation and to no message. In JSON Lines it
+// rides on the first message, since llm --messages takes no other kind of line.
+type kept struct {
+	Title string `json:"title,omitzero"`
+	Model string `json:"model,omitzero"`
 }
 
 // Read reads all that an export needs, so that a missing attachment stops it before anything is printed.
@@ -45,7 +54,13 @@ func Read(conversation *store.Conversation, withReasoning bool) (document Docume
 			}
 		}
 	}
+	if document.kept.Model, err = turn.Remembered(conversation); err != nil {
+		return document, err
+	}
 	title, err := conversation.Title()
+	if set, _ := conversation.Meta("title"); set != nil {
+		document.kept.Title = title
+	}
 	document.title, document.withReasoning = cmp.Or(title, filepath.Base(conversation.Dir)), withReasoning
 	return document, err
 }
@@ -78,9 +93,13 @@ func writeLines(_ context.Context, out *bufio.Writer, d Document) error {
 			message.Attachments[i].Path = ""
 		}
 		message.Files = nil
-		if err := tool.PrintJSON(out, message); err != nil {
+		if err := tool.PrintJSON(out, struct {
+			store.Message
+			Conversation kept `json:"conversation,omitzero"`
+		}{message, d.kept}); err != nil {
 			return err
 		}
+		d.kept = kept{}
 	}
 	return nil
 }
@@ -100,6 +119,8 @@ func writeMarkdown(_ context.Context, out *bufio.Writer, d Document) error {
 			}
 		} else if section.Verbatim {
 			section.Text = fence.Around(section.Text)
+		} else {
+			section.Text = fence.Closed(section.Text)
 		}
 		if _, err := out.WriteString("\n" + section.Markdown()); err != nil {
 			return err

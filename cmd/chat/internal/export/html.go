@@ -41,6 +41,8 @@ func writeHTML(ctx context.Context, out *bufio.Writer, d Document) error {
 			}
 		} else if section.Verbatim {
 			_, _ = out.WriteString(preformatted(section.Text))
+		} else if section.Typed {
+			_, _ = fmt.Fprintf(out, "<p class=\"typed\">%s</p>\n", html.EscapeString(section.Text))
 		} else {
 			var converted wire.Text
 			if err := render.Do(ctx, "html", wire.Text{Text: section.Text}, &converted, nil); err != nil {

@@ -16,10 +16,10 @@ import (
 	"kumi/lib/wire"
 )
 
-// Conversation is one that was read. Its name and title may be empty.
+// Conversation is one that was read. Its name, title and model may be empty.
 type Conversation struct {
-	Name, Title string
-	Messages    []Message
+	Name, Title, Model string
+	Messages           []Message
 }
 
 // Message is a message, and what is known about it.
@@ -35,6 +35,9 @@ type Message struct {
 
 // Parse reads JSON Lines of messages, an array of them, objects that hold such an array, or simonw's logs.
 func Parse(text string) ([]Conversation, error) {
+	if err := unreadText(text); err != nil {
+		return nil, err
+	}
 	var conversations []Conversation
 	var loose []record
 	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -49,32 +52,54 @@ func Parse(text string) ([]Conversation, error) {
 			}
 			return nil, fmt.Errorf("what starts on line %d is not whole JSON", line)
 		}
-		value, place := gjson.Parse(text[start:decoder.InputOffset()]), fmt.Sprintf("line %d", line)
-		switch listed := value.Get("messages"); {
-		case value.IsArray():
-			loose = append(loose, records(value, "")...)
-		case listed.IsArray():
-			messages, err := messagesOf(records(listed, place+", "))
+		value := gjson.Parse(text[start:decoder.InputOffset()])
+		items := []record{{value, fmt.Sprintf("line %d", line)}}
+		if value.IsArray() {
+			items = records(value, "")
+		}
+		for _, item := range items {
+			if !item.Get("messages").IsArray() {
+				loose = append(loose, item)
+				continue
+			}
+			conversation, err := conversationOf(item)
 			if err != nil {
 				return nil, err
 			}
-			if system := value.Get("system"); system.Type == gjson.String {
-				messages = append([]Message{{Message: wire.Message{Role: wire.System, Content: system.Str}}}, messages...)
-			}
-			conversations = append(conversations, Conversation{Title: value.Get("title").Str, Messages: messages})
-		default:
-			loose = append(loose, record{value, place})
+			conversations = append(conversations, conversation)
 		}
 	}
 	if len(loose) == 0 && len(conversations) > 0 {
 		return conversations, nil
 	}
-	if len(loose) > 0 && loose[0].Get("conversation_id").Exists() && !loose[0].Get("role").Exists() {
+	if len(loose) > 0 && loose[0].Get("conversation_id").Exists() && !loose[0].Get("role").Exists() && !loose[0].Get("mapping").Exists() {
 		logged, err := fromLogs(loose)
 		return append(conversations, logged...), err
 	}
 	messages, err := messagesOf(loose)
-	return append(conversations, Conversation{Messages: messages}), err
+	if err != nil {
+		return nil, err
+	}
+	kept := loose[0].Get("conversation")
+	return append(conversations, Conversation{Title: kept.Get("title").Str, Model: kept.Get("model").Str, Messages: messages}), nil
+}
+
+// conversationOf reads an object that has messages. Its model is left out, being another program's name for it.
+func conversationOf(r record) (Conversation, error) {
+	// aichat moves what it has summarised to a list of its own.
+	listed := append(records(r.Get("compressed_messages"), r.place+", compressed "), records(r.Get("messages"), r.place+", ")...)
+	messages, err := messagesOf(listed)
+	if err != nil {
+		return Conversation{}, err
+	}
+	system := Message{Message: wire.Message{Role: wire.System}, Place: r.place}
+	if err := readContent(r.Get("system"), &system.Message); err != nil {
+		return Conversation{}, fmt.Errorf("%s, system: %w", r.place, err)
+	}
+	if system.Content != "" || len(system.Attachments) > 0 {
+		messages = append([]Message{system}, messages...)
+	}
+	return Conversation{Title: r.Get("title").Str, Messages: messages}, nil
 }
 
 // record is a JSON value, and where it is.

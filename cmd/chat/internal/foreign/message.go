@@ -26,15 +26,20 @@ func messageOf(r record) (Message, error) {
 	}
 	message := Message{Cut: fields.Cut, Model: fields.Model, Usage: fields.Usage, Place: r.place, Message: wire.Message{
 		Role: strings.ToLower(fields.Role), Attachments: fields.Attachments, ToolCallID: fields.ToolCallID,
-		Reasoning: cmp.Or(r.Get("reasoning").Str, r.Get("reasoning_content").Str),
+		Reasoning: cmp.Or(r.Get("reasoning").Str, r.Get("reasoning_content").Str, r.Get("thinking").Str),
 	}}
-	if message.Role == "developer" {
+	switch message.Role {
+	case "":
+		return message, unreadObject(r.Result)
+	case "developer":
 		message.Role = wire.System
+	case "function": // the result of a function_call, which has no id
+		message.Role = wire.Tool
 	}
 	if err := wire.CheckRole(message.Role); err != nil {
 		return message, err
 	}
-	for _, call := range r.Get("tool_calls").Array() {
+	for _, call := range append(r.Get("tool_calls").Array(), r.Get("function_call").Array()...) {
 		function := call
 		if nested := call.Get("function"); nested.Exists() {
 			function = nested
@@ -44,11 +49,15 @@ func messageOf(r record) (Message, error) {
 		}
 		message.ToolCalls = append(message.ToolCalls, wire.ToolCall{ID: call.Get("id").Str, Name: function.Get("name").Str, Arguments: function.Get("arguments").String()})
 	}
+	for _, image := range r.Get("images").Array() { // Ollama's are base64, and OpenRouter's are parts
+		message.Attachments = append(message.Attachments, wire.Attachment{URL: cmp.Or(image.Get("image_url.url").Str, "data:;base64,"+image.Str)})
+	}
 	content := r.Get("content")
-	if content.Type == gjson.Null {
-		if content = r.Get("refusal"); content.Type == gjson.Null && len(message.ToolCalls)+len(message.Attachments) == 0 {
-			return message, errors.New("it has no content")
-		}
+	if refusal := r.Get("refusal"); content.String() == "" && refusal.Str != "" {
+		content = refusal
+	}
+	if content.Type == gjson.Null && len(message.ToolCalls)+len(message.Attachments) == 0 {
+		return message, errors.New("it has no content")
 	}
 	err := readContent(content, &message.Message)
 	return message, err
@@ -63,8 +72,10 @@ func readContent(content gjson.Result, message *wire.Message) error {
 			texts = append(texts, part.Str)
 			continue
 		case kind == "text", kind == "input_text", kind == "output_text", kind == "refusal":
-			texts = append(texts, cmp.Or(part.Get("text").Str, part.Get("refusal").Str))
-			continue
+			if text := part.Get("[text,refusal].0"); text.Type == gjson.String {
+				texts = append(texts, text.Str)
+				continue
+			}
 		case kind == "image_url", kind == "input_image":
 			attachment.URL = cmp.Or(part.Get("image_url.url").Str, part.Get("image_url").Str)
 		case kind == "input_audio":

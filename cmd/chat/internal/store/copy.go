@@ -94,6 +94,25 @@ func (c *Conversation) Copy(name string) (string, error) {
 	return staged.Publish()
 }
 
+// RefuseLinks fails if Copy would read through a symbolic link. In a stranger's
+// directory one could name a secret of the user's, which the next turn would send away.
+func (c *Conversation) RefuseLinks() error {
+	listed, err := c.list()
+	names := append([]string{metaDir}, titleFiles...)
+	for _, f := range listed {
+		names = append(names, f.name)
+	}
+	for _, name := range names {
+		for ; name != "."; name = filepath.Dir(name) {
+			path := filepath.Join(c.Dir, name)
+			if _, err := os.Readlink(path); err == nil {
+				return exit.Errorf(exit.Usage, "%s is a symbolic link, which could lead to any file of yours; remove it, or put a copy in its place", path)
+			}
+		}
+	}
+	return err
+}
+
 func (c *Conversation) copyFile(name, to string) error {
 	content, err := os.ReadFile(filepath.Join(c.Dir, name))
 	if err != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"kumi/lib/input"
@@ -32,29 +32,29 @@ type Hit struct {
 
 // Search returns the conversations that hold every term, in any case, the newest first.
 func Search(terms []string) ([]Hit, error) {
-	folded := make([]string, len(terms))
+	folded := make([][]byte, len(terms))
 	for i, term := range terms {
-		folded[i] = fold(term)
+		folded[i] = newFolder().fold([]byte(term))
 	}
 	hits, err := visitAll(func(v *visit) (Hit, bool) { return v.search(folded) })
 	slices.SortFunc(hits, func(a, b Hit) int { return newestFirst(a.Listing, b.Listing) })
 	return hits, err
 }
 
-func (v *visit) search(terms []string) (hit Hit, found bool) {
+func (v *visit) search(terms [][]byte) (hit Hit, found bool) {
 	missing := slices.Clone(terms)
 	for _, f := range v.searchable() {
 		text, err := v.text(f.name)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			term.Warn("leaving out %s/%s: %v", v.name, f.name, err)
 		}
-		folded := fold(text)
+		folded := v.folder.fold(text)
 		if hit.File == "" {
-			if at := strings.Index(folded, terms[0]); at >= 0 {
-				hit.File, hit.Excerpt = f.name, excerpt(text, folded[:at])
+			if at := bytes.Index(folded, terms[0]); at >= 0 {
+				hit.File, hit.Excerpt = f.name, excerpt(string(text), string(folded[:at]))
 			}
 		}
-		if missing = slices.DeleteFunc(missing, func(term string) bool { return strings.Contains(folded, term) }); len(missing) == 0 {
+		if missing = slices.DeleteFunc(missing, func(term []byte) bool { return bytes.Contains(folded, term) }); len(missing) == 0 {
 			hit.Listing = v.describe()
 			return hit, true
 		}
@@ -77,29 +77,31 @@ func (v *visit) searchable() []*file {
 }
 
 // text reads a file without asking for its size, which would be one more system call for each.
-func (v *visit) text(name string) (string, error) {
+func (v *visit) text(name string) ([]byte, error) {
 	for {
 		content, err := readAt(v.dir, name, v.buffer)
 		switch {
 		case err != nil:
-			return "", err
+			return nil, err
 		case len(content) < len(v.buffer):
-			return input.Decode("it", content)
+			return decode(content)
 		case len(content) > wire.MaxPrompt:
-			return "", fmt.Errorf("it is larger than %d MB", wire.MaxPrompt>>20)
+			return nil, fmt.Errorf("it is larger than %d MB", wire.MaxPrompt>>20)
 		}
 		v.buffer = make([]byte, min(8*len(v.buffer), wire.MaxPrompt+1))
 	}
 }
 
-// fold makes the same of texts that differ only in case, or in how an accent is encoded.
-func fold(text string) string {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return norm.NFC.String(cases.Fold().String(text))
-		}
+// decode spares plain UTF-8 the copies that input.Decode makes.
+func decode(content []byte) ([]byte, error) {
+	if utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 && !bytes.HasPrefix(content, []byte("\ufeff")) {
+		return content, nil
 	}
-	return strings.ToLower(text)
+	text, err := input.Decode("it", content)
+	if err != nil {
+		return nil, err
+	}
+	return []byte(text), nil
 }
 
 // excerpt returns the part of a line around a match, given the folded text

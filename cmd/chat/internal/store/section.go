@@ -12,7 +12,9 @@ import (
 type Section struct {
 	Heading, Text string
 	// Verbatim marks text that is no Markdown: a call or its result.
-	Verbatim   bool
+	Verbatim bool
+	// Typed marks the user's own text, in which * and _ are seldom meant as marks.
+	Typed      bool
 	Attachment *wire.Attachment
 }
 
@@ -24,7 +26,7 @@ func (m Message) Sections(withReasoning bool) (sections []Section) {
 	if m.Cut {
 		sections = append(sections, Section{Heading: m.Role + " (cut off)", Text: m.Content})
 	} else if m.Content != "" {
-		sections = append(sections, Section{Heading: m.Role, Text: m.Content, Verbatim: m.Role == wire.Tool})
+		sections = append(sections, Section{Heading: m.Role, Text: m.Content, Verbatim: m.Role == wire.Tool, Typed: m.Role == wire.User || m.Role == wire.System})
 	}
 	for _, attachment := range m.Attachments {
 		sections = append(sections, Section{Heading: "attachment", Text: attachment.Path + attachment.URL, Attachment: &attachment})

@@ -21,8 +21,9 @@ type visit struct {
 	dir     int
 	name    string
 	entries []string
-	// buffer passes from one conversation to the next.
+	// buffer and folder pass from one conversation to the next.
 	buffer []byte
+	folder *folder
 }
 
 // visitAll gathers what look finds in each conversation. With no index to read
@@ -47,7 +48,7 @@ func visitAll[Found any](look func(*visit) (Found, bool)) ([]Found, error) {
 	var workers sync.WaitGroup
 	for worker := range shares {
 		workers.Go(func() {
-			v := visit{buffer: make([]byte, visitBuffer)}
+			v := visit{buffer: make([]byte, visitBuffer), folder: newFolder()}
 			for i := worker; i < len(names); i += len(shares) {
 				if !v.open(parentFD, names[i]) {
 					continue

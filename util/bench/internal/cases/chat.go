@@ -28,15 +28,15 @@ var chatGenerate = measure.Case{
 
 var chatList = measure.Case{
 	Name: "chat-list", Title: "a list of 10,000 conversations", Rounds: 15,
-	Setup:    writeManyConversations,
+	Setup:    func(ctx context.Context, r *rig.Rig) error { return writeManyConversations(ctx, r, history(3)) },
 	Entrants: []measure.Entrant{{Name: "chat list", Client: rig.Kumi("chat", "list"), Job: listConversations}},
 	Targets:  []measure.Target{measure.Time("chat list").AtMost(150)},
 }
 
 var chatSearch = measure.Case{
-	Name: "chat-search", Title: "a search of 10,000 conversations", Rounds: 10,
+	Name: "chat-search", Title: "a search of 10,000 conversations, 48 MB in all", Rounds: 10,
 	Setup: func(ctx context.Context, r *rig.Rig) error {
-		return cmp.Or(writeManyConversations(ctx, r), writeConversation(r, listedConversations, []string{"", "Wo ist die Straße?"}))
+		return cmp.Or(writeManyConversations(ctx, r, searchedTexts()), writeConversation(r, listedConversations, []string{"", "Wo ist die Straße?"}))
 	},
 	Entrants: []measure.Entrant{{Name: "chat search", Client: rig.Kumi("chat", "search", "STRASSE"), Job: searchConversations}},
 	Targets:  []measure.Target{measure.Time("chat search").AtMost(1000)},
@@ -45,6 +45,7 @@ var chatSearch = measure.Case{
 const (
 	listedConversations = 10_000
 	messageSize         = 200
+	searchedSize        = 1580
 	titleStart          = "Topic "
 )
 
@@ -54,6 +55,15 @@ func history(length int) []string {
 	writer, texts := prose.New(), make([]string, length)
 	for i := range texts {
 		texts[i] = writer.Text(messageSize)
+	}
+	return texts
+}
+
+// searchedTexts have the dashes and quotes of a model's prose, which no shortcut for ASCII covers.
+func searchedTexts() (texts []string) {
+	writer := prose.New()
+	for range 3 {
+		texts = append(texts, "It’s “so” — "+writer.Text(searchedSize))
 	}
 	return texts
 }
@@ -88,8 +98,7 @@ func writeConversation(r *rig.Rig, number int, texts []string) error {
 	return nil
 }
 
-func writeManyConversations(ctx context.Context, r *rig.Rig) error {
-	texts := history(3)
+func writeManyConversations(ctx context.Context, r *rig.Rig, texts []string) error {
 	for number := 0; number < listedConversations && ctx.Err() == nil; number++ {
 		err := writeConversation(r, number, texts)
 		if err == nil && number%2 == 0 {
