@@ -107,19 +107,12 @@ func writeLines(_ context.Context, out *bufio.Writer, d Document) error {
 func writeMarkdown(_ context.Context, out *bufio.Writer, d Document) error {
 	_, _ = fmt.Fprintf(out, "# %s\n", literal(d.title))
 	for section := range d.sections {
-		if section.Attachment != nil {
-			name := literal(nameOf(section.Attachment))
-			switch {
-			case section.Attachment.MIME == attach.Text:
-				section.Text = name + "\n\n" + fence.Around(section.AttachedText())
-			case isImage(section.Attachment):
-				section.Text = "![" + name + "](" + dataURI(section.Attachment) + ")"
-			default:
-				section.Text = "[" + name + "](" + dataURI(section.Attachment) + ")"
-			}
-		} else if section.Verbatim {
+		switch {
+		case section.Attachment != nil:
+			section.Text = attachmentMarkdown(section)
+		case section.Verbatim:
 			section.Text = fence.Around(section.Text)
-		} else {
+		default:
 			section.Text = fence.Closed(section.Text)
 		}
 		if _, err := out.WriteString("\n" + section.Markdown()); err != nil {
@@ -127,6 +120,17 @@ func writeMarkdown(_ context.Context, out *bufio.Writer, d Document) error {
 		}
 	}
 	return nil
+}
+
+func attachmentMarkdown(section store.Section) string {
+	name := literal(nameOf(section.Attachment))
+	switch {
+	case section.Attachment.MIME == attach.Text:
+		return name + "\n\n" + fence.Around(section.AttachedText())
+	case isImage(section.Attachment):
+		return "![" + name + "](" + dataURI(section.Attachment) + ")"
+	}
+	return "[" + name + "](" + dataURI(section.Attachment) + ")"
 }
 
 // literal keeps a title or a name from being read as Markdown.

@@ -29,7 +29,8 @@ func writeHTML(ctx context.Context, out *bufio.Writer, d Document) error {
 	for section := range d.sections {
 		class, _, _ := strings.Cut(section.Heading, " ")
 		_, _ = fmt.Fprintf(out, "<section class=%q>\n<h2>%s</h2>\n", class, section.Heading)
-		if attachment := section.Attachment; attachment != nil {
+		switch attachment := section.Attachment; {
+		case attachment != nil:
 			name := html.EscapeString(nameOf(attachment))
 			switch {
 			case attachment.MIME == attach.Text:
@@ -39,11 +40,11 @@ func writeHTML(ctx context.Context, out *bufio.Writer, d Document) error {
 			default:
 				_, _ = fmt.Fprintf(out, "<a download=\"%s\" href=\"%s\">%[1]s</a>\n", name, dataURI(attachment))
 			}
-		} else if section.Verbatim {
+		case section.Verbatim:
 			_, _ = out.WriteString(preformatted(section.Text))
-		} else if section.Typed {
+		case section.Typed:
 			_, _ = fmt.Fprintf(out, "<p class=\"typed\">%s</p>\n", html.EscapeString(section.Text))
-		} else {
+		default:
 			var converted wire.Text
 			if err := render.Do(ctx, "html", wire.Text{Text: section.Text}, &converted, nil); err != nil {
 				return err
