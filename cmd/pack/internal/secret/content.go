@@ -20,8 +20,16 @@ var (
 	keyBody = lazily(`^KEY(?: BLOCK)? ?-{4,5}(?:\\+[rn]|[\s"'\x60+,.#*/>\\]|[A-Za-z-]+: [^\n\\]*)*([A-Za-z0-9+][A-Za-z0-9+/\\]{39,})`)
 	ageKey  = lazily(`^KEY-1[0-9A-Z]{58}`)
 	// A value that starts with $, < or { is filled in from elsewhere.
-	credential = lazily(`(?im)(?:token|passw(?:or)?d|pass|secret|_auth|"auth|authident|(?:api|access|private|secret)[_-]?key|key[_-](?:data|base))["']?[ \t]*[=:][ \t]*["']?[^\s"'$<{]|://[^\s/:@]+:[^\s/@$]+@|\A[\w+/=-]{24,}\s*\z`)
+	credential = lazily(`(?im)(?:token|passw(?:or)?d|pass|secret|_auth|"auth|authident|(?:api|access|private|secret)[_-]?key|key[_-](?:data|base))` + setsValue +
+		`|(?-i:_KEY|_PAT|_DSN)` + setsValue +
+		`|://[^\s/:@]+:[^\s/@$]+@|\A[\w+/=-]{24,}\s*\z` +
+		`|\A[^\n]*(?:,"?(?:password|secret access key)\b|\b(?:password|secret access key)"?,)[^\n]*\n\S` + // the head of a table
+		`|^kind: *Secret\s[\s\S]*^(?:string)?data:\s+[\w.-]+` + setsValue +
+		`|(?-i:\b(?:sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza)[\w-]{16,})`)
+	anyValue = lazily(`\w` + setsValue)
 )
+
+const setsValue = `["']?[ \t]*[=:][ \t]*["']?[^\s"'$<{]`
 
 // Search looks through one file, piece by piece.
 type Search struct {
@@ -32,7 +40,7 @@ type Search struct {
 
 // Read takes the next piece.
 func (s *Search) Read(piece []byte, last bool) {
-	s.Found = s.Found || holdsKey(piece) || s.Risk == Possible && credential().Match(piece) ||
+	s.Found = s.Found || holdsKey(piece) || s.Risk >= Possible && credential().Match(piece) || s.Risk == Likely && anyValue().Match(piece) ||
 		s.tail != nil && holdsKey(append(s.tail, piece[:min(reach, len(piece))]...))
 	if !last {
 		s.tail = slices.Clone(piece[max(0, len(piece)-reach):])
