@@ -69,7 +69,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	defer root.Close()
 	if cmd.Bool("dry-run") {
 		root.WarnIfUnfinished()
-	} else if err := root.Recover(); err != nil {
+	} else if err := root.Recover(ctx); err != nil {
 		return err
 	}
 	planned, err := plan.Make(ctx, root, answer, plan.Scope{Files: cmd.Args().Slice(), New: cmd.Bool("new")})
@@ -84,7 +84,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	return report(ctx, cmd, planned)
+	return report(ctx, cmd, root, planned)
 }
 
 type changedFile struct {
@@ -93,7 +93,7 @@ type changedFile struct {
 	From   string `json:"from,omitzero"`
 }
 
-func report(ctx context.Context, cmd *cli.Command, planned *plan.Plan) error {
+func report(ctx context.Context, cmd *cli.Command, root *tree.Tree, planned *plan.Plan) error {
 	for _, note := range planned.Notes {
 		term.Warn("%s", note)
 	}
@@ -115,8 +115,11 @@ func report(ctx context.Context, cmd *cli.Command, planned *plan.Plan) error {
 			summary.WriteString(gitdiff.Quote(changed.From) + " -> ")
 		}
 		summary.WriteString(gitdiff.Quote(changed.Path) + "\n")
-		if cmd.Bool("dry-run") || cmd.Bool("json") {
-			gitdiff.Write(&diff, file)
+	}
+	if len(planned.Files) > 0 && (cmd.Bool("dry-run") || cmd.Bool("json")) {
+		prefix := root.DiffPrefix()
+		for _, file := range planned.Files {
+			gitdiff.Write(&diff, file.Below(prefix))
 		}
 	}
 	tool.SetData(ctx, "files", files)

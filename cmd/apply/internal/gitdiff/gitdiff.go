@@ -25,6 +25,17 @@ type File struct {
 	Origins func() []int32
 }
 
+// Below returns the change with prefix before its paths.
+func (f File) Below(prefix string) File {
+	if f.From != "" {
+		f.From = prefix + f.From
+	}
+	if f.To != "" {
+		f.To = prefix + f.To
+	}
+	return f
+}
+
 // Write adds the diff of file to out.
 func Write(out *strings.Builder, file File) {
 	var origins []int32

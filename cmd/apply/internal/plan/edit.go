@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,17 +45,21 @@ func (w *workspace) edit(at *place, block reply.Block) error {
 		}
 	}
 	block.Target, block.Replacement = withoutBOM(block.Target), withoutBOM(block.Replacement)
-	if len(block.Target) == 0 {
+	if hasNoTarget(doc, block) {
 		return addToExisting(doc, block)
 	}
 	search, err := narrow(doc, block.Anchors)
 	if err != nil {
 		return err
 	}
-	matches := search(block.Target, block.AtEnd)
+	matches := search(block.Target, func(m text.Match) bool { return !block.AtEnd || doc.Ends(m) })
+	repeat := checkRepeat(doc, block.Edit, matches, search)
+	if repeat != nil || len(matches) == 1 {
+		if err := cmp.Or(w.checkRivals(block, at), checkReading(doc, block), repeat); err != nil {
+			return err
+		}
+	}
 	switch {
-	case isApplied(doc, block, matches, search):
-		return errApplied
 	case len(matches) == 0:
 		return explainMiss(doc, block)
 	case len(matches) > 1:
@@ -62,10 +67,18 @@ func (w *workspace) edit(at *place, block reply.Block) error {
 	case mayBeCut(doc, block.Short, matches[0]):
 		return errShort
 	}
-	if rival := w.rivalWith(block, at); rival != "" {
-		return fmt.Errorf("it has no path of its own, and also fits %s, which the text above it names; put the path on a line of its own", gitdiff.Quote(rival))
+	if err := checkPlace(doc, block, matches[0]); err != nil {
+		return err
 	}
 	return doc.Replace(matches[0], block.Edit)
+}
+
+// hasNoTarget takes blank lines for none, unless they are the whole file or something else places them.
+func hasNoTarget(doc *text.Document, block reply.Block) bool {
+	if len(block.Target) == 0 || hasText(block.Target) || block.AtEnd || block.Anchors != nil {
+		return len(block.Target) == 0
+	}
+	return doc.Find(block.Target, func(m text.Match) bool { return doc.Starts(m) && doc.Ends(m) }) == nil
 }
 
 func (w *workspace) create(at *place, block reply.Block) error {
@@ -120,54 +133,9 @@ func addToExisting(doc *text.Document, block reply.Block) error {
 	return errors.New("the file exists, and an empty target never overwrites; give the lines to replace, or those around the place to add to")
 }
 
-// isTelling reports whether a replacement is distinct enough to show that its block was applied.
-func isTelling(edit text.Edit, trim func(string) string) bool {
-	old := map[string]bool{}
-	for _, line := range edit.Target {
-		old[trim(line)] = true
-	}
-	filled, novel := 0, false
-	for _, line := range edit.Replacement {
-		if !text.IsBlank(line) {
-			filled, novel = filled+1, novel || !old[trim(line)]
-		}
-	}
-	return filled >= 2 && novel
-}
-
-func isApplied(doc *text.Document, block reply.Block, targets []text.Match, search searcher) bool {
-	if !isTelling(block.Edit, text.TrimEnd) {
-		return false
-	}
-	found := search(block.Replacement, false)
-	if len(found) != 1 {
-		return false
-	}
-	// Under a shift, a block that only indents would find its replacement in the lines that it has yet to change.
-	shifted := found[0].Fit == text.Shifted
-	if shifted && !isTelling(block.Edit, text.Trim) {
-		return false
-	}
-	return len(targets) < text.MostMatches && !slices.ContainsFunc(targets, func(m text.Match) bool {
-		return !doc.InOrder(found[0].First, m.First) || !doc.InOrder(m.Last, found[0].Last)
-	})
-}
-
 // mayBeCut reports whether the file bears out the header of a hunk that is short of its counts.
 func mayBeCut(doc *text.Document, short *reply.Shortfall, match text.Match) bool {
 	return short != nil && doc.HasAfter(match, short.Missing) && (!short.LooksWhole || short.Start == doc.Number(match.First))
-}
-
-// rivalWith returns another file that a block with no path of its own may be meant for.
-func (w *workspace) rivalWith(block reply.Block, at *place) string {
-	for _, name := range block.Rivals {
-		if rival, err := w.open(name); err == nil && rival != at && rival.now != nil {
-			if doc, err := rival.now.document(); err == nil && len(doc.Find(block.Target, nil)) > 0 {
-				return name
-			}
-		}
-	}
-	return ""
 }
 
 func explainMiss(doc *text.Document, block reply.Block) error {

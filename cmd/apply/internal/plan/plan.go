@@ -34,8 +34,6 @@ func (r Refusal) Error() string { return r.Message }
 // machineFault is an error that no other reply would avoid.
 type machineFault struct{ error }
 
-var errApplied = errors.New("already applied")
-
 // Make returns the plan for a reply, a Refusal, or a fault of the machine.
 func Make(ctx context.Context, root *tree.Tree, answer string, scope Scope) (*Plan, error) {
 	if text.Count(answer) > text.MaxLines+1 {
@@ -45,7 +43,7 @@ func Make(ctx context.Context, root *tree.Tree, answer string, scope Scope) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	blocks := reply.Parse(answer, reply.Files{Known: w.knows, Only: w.only()})
+	blocks := reply.Parse(answer, reply.Files{Known: w.knows, Holds: w.holds, FromTop: root.FromTop, Only: w.only()})
 	if len(blocks) == 0 {
 		return nil, Refusal{"no-block", "the reply has no edit; write the file's path, then these on lines of their own: " +
 			"<<<<<<< TARGET, the old lines, =======, the new lines, >>>>>>> REPLACE"}
@@ -137,11 +135,11 @@ func (w *workspace) rename(from *place, name string) error {
 }
 
 func remove(at *place, block reply.Block) error {
-	doc, err := at.now.document()
-	if err != nil {
-		return err
-	}
 	if target := withoutBOM(block.Target); len(target) > 0 {
+		doc, err := at.now.document()
+		if err != nil {
+			return err
+		}
 		matches := doc.Find(target, nil)
 		if len(matches) == 0 {
 			return notFound(doc, target)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,6 +38,8 @@ type workspace struct {
 	// folders are those that new files need.
 	folders map[string]bool
 	known   map[string]bool
+	// consulted are files that were read only to understand the reply, and may be outside the scope.
+	consulted map[string]*place
 }
 
 // place is a path, with what is there on disk and what is there now. Nil is no file.
@@ -70,7 +73,7 @@ func (f *file) setExecutable(executable bool) {
 func newWorkspace(root *tree.Tree, scope Scope) (*workspace, error) {
 	w := &workspace{
 		root: root, scope: scope, allowed: map[string]bool{}, byName: map[string]*place{}, byPath: map[string]*place{},
-		byInode: map[[2]uint64]*place{}, folders: map[string]bool{}, known: map[string]bool{},
+		byInode: map[[2]uint64]*place{}, folders: map[string]bool{}, known: map[string]bool{}, consulted: map[string]*place{},
 	}
 	for _, name := range scope.Files {
 		path, err := root.Resolve(name)
@@ -96,6 +99,28 @@ func (w *workspace) knows(name string) bool {
 		w.known[name] = known
 	}
 	return known
+}
+
+// holds reports whether a file exists and has lines, if any are given.
+func (w *workspace) holds(name string, lines []string) bool {
+	if len(lines) == 0 {
+		return w.root.Has(name)
+	}
+	seen := w.consulted[name]
+	if seen == nil {
+		seen = &place{}
+		seen.path, _ = w.root.Resolve(name)
+		if was, _ := w.root.Read(seen.path); was != nil {
+			seen.now = &file{File: *was}
+		}
+		w.consulted[name] = seen
+	}
+	found := cmp.Or(w.byPath[seen.path], seen).now
+	if found == nil {
+		return false
+	}
+	doc, err := found.document()
+	return err == nil && doc.Find(lines, nil) != nil
 }
 
 func (w *workspace) only() string {

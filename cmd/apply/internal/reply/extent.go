@@ -15,13 +15,23 @@ func (p *parser) readHunkLines(margin string, claimed counts) (lines []string, s
 		if !hasMargin || !isHunkLine(line) || seen == claimed && p.fence == "" && p.proseFollows(margin) {
 			break
 		}
-		if p.atFileHeader(p.at, margin) && !p.countsAsChange(margin, seen, claimed) {
+		if p.closesIndentedFence(line) || p.atFileHeader(p.at, margin) && !p.countsAsChange(margin, seen, claimed) {
 			break
 		}
 		lines = append(lines, line)
 		seen.add(line)
 	}
 	return lines, seen
+}
+
+// closesIndentedFence tells the end of a fence in a list, whose diff is at the margin, from a line of context.
+func (p *parser) closesIndentedFence(line string) bool {
+	if !p.closesFence(line) {
+		return false
+	}
+	opening, _ := text.SplitIndent(p.lines[p.fenceAt])
+	closing, _ := text.SplitIndent(p.lines[p.at])
+	return opening == closing
 }
 
 // countsAsChange reports whether what looks like a file's header removes "-- x" and adds "++ y".
@@ -67,30 +77,34 @@ func endsInList(lines []string) bool {
 
 // brokenOff reports whether changes follow the line that ended a hunk, as they do after
 // "...", or after a line of context that lost its space. That line may even be a fence.
-func (p *parser) brokenOff(margin string, complete bool) bool {
+// After a hunk with no fence it returns the items of lists, which only the file can tell from removed lines.
+func (p *parser) brokenOff(margin string, complete bool) (broken bool, listed []string) {
 	fenced, adjoins := p.fence != "", !text.IsBlank(p.lines[p.at-1])
 	for i := p.at; i < len(p.lines); i++ {
 		line, _ := p.inside(i, margin)
-		bare := text.Trim(p.lines[i])
-		if isHunkHeader(bare) || isGitHeader(bare) || strings.HasPrefix(bare, "--- ") || openingSize(bare) > 0 || bare == beginPatch {
-			return false
+		indent, bare := text.SplitIndent(text.TrimEnd(p.lines[i]))
+		if isHunkHeader(bare) || isGitHeader(bare) || p.atFileHeader(i, indent) || openingSize(bare) > 0 || bare == beginPatch {
+			return false, listed
 		}
 		if marks, info := cutFence(line); marks != "" && (line[0] != ' ' || i == p.at) {
 			if !fenced && !adjoins || fenced && complete {
-				return false
+				return false, listed
 			}
 			if fenced && info == "" && strings.HasPrefix(marks, p.fence) {
 				fenced, adjoins = false, true
 			} else if !fenced && i > p.at {
-				return false
+				return false, listed
 			}
 		}
-		if adjoins = adjoins && line != ""; complete && !fenced && !adjoins {
-			return false
+		if adjoins = adjoins && line != ""; !isChange(line) || line == "-- " {
+			continue
 		}
-		if isChange(line) && line != "-- " && (fenced || !isListOrRule(line) || adjoins && !complete && p.fence == "") {
-			return true
+		if fenced || !isListOrRule(line) || p.fence == "" && (line[0] == '+' || adjoins && !complete) {
+			return true, nil
+		}
+		if p.fence == "" && line[1] == ' ' {
+			listed = append(listed, line[1:])
 		}
 	}
-	return false
+	return false, listed
 }

@@ -93,9 +93,10 @@ func (p *parser) hunkBlock(first int, lines []string) Block {
 
 // readHunk reads one hunk of a unified diff, with or without its header.
 func (p *parser) readHunk(margin string) Block {
-	start, claimed := 0, uncounted
+	start, claimed, section := 0, uncounted, ""
 	if header, _ := p.inside(p.at, margin); isHunkHeader(header) {
 		start, claimed = parseHeader(header)
+		section = strings.Join(anchorOf(header), "")
 		p.at++
 	}
 	first := p.at
@@ -107,16 +108,18 @@ func (p *parser) readHunk(margin string) Block {
 	block := p.hunkBlock(first, lines)
 	short := seen != claimed && seen.old <= claimed.old && seen.new <= claimed.new
 	firstChange := slices.IndexFunc(lines, isChange)
+	broken, listed := p.brokenOff(margin, seen == claimed)
+	block.Section, block.Listed = section, listed
 	switch {
 	case reachesEnd && (p.fence != "" || firstChange < 0 || p.openEnded && (short || isChange(p.lines[p.at-1]))):
 		block.Fault = CutOff + ", with its last line end and its closing fence"
-	case p.brokenOff(margin, seen == claimed):
+	case broken:
 		line, _ := p.inside(p.at, margin)
 		block.Fault = fmt.Sprintf("line %d of the reply, %.60q, breaks the hunk; start each of its lines with a space, - or +, and each hunk with @@", p.at+1, line)
 	case len(lines) == 0:
 		block.Fault = "the hunk has no lines; start each of them with a space, - or +"
 	case p.fence == "" && seen != claimed && endsInList(lines):
-		block.Fault = "it is unclear whether the list at its end is prose; put the diff in a code fence"
+		block.Fault = UnclearList
 	case len(block.Target) == 0 && start > 1, len(block.Target) == 0 && start == 1 && claimed.old == 0:
 		block.Fault = noContext
 	case reachesEnd && short && !p.miscounted:
@@ -126,6 +129,9 @@ func (p *parser) readHunk(margin string) Block {
 	p.miscounted = p.miscounted || claimed != uncounted && seen != claimed
 	return block
 }
+
+// UnclearList is the fault of a hunk with no fence, whose last changes look like a list.
+const UnclearList = "it is unclear whether the list at its end is prose; put the diff in a code fence"
 
 const noContext = "the hunk has no context, and line numbers are not trusted; add the lines around the place"
 

@@ -42,7 +42,7 @@ func (p *parser) readMarked(margin string, size int) {
 func (p *parser) readMarkedBody(margin string, size int) Block {
 	divider, closing := strings.Repeat("=", size), strings.Repeat(">", size)+" REPLACE"
 	longer := "make this block's own three markers longer: " + strings.Repeat("<", size+3) + " TARGET, " + divider + "===, >>>" + closing
-	var block Block
+	block := Block{Divider: divider}
 	fault := func(why string) {
 		if block.Fault == "" {
 			block.Fault = why

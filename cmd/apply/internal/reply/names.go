@@ -68,3 +68,19 @@ func (p *parser) readNames(h *fileHeader, fromField, toField string) {
 		h.fault = "the diff names two files; to edit one, name it twice, and to rename it, write --- a/OLD and +++ b/NEW"
 	}
 }
+
+// readFromTop reads git's names as git does, from the top of the repository. A new
+// file could as well be for a new folder, unless an earlier name showed how they are meant.
+func (p *parser) readFromTop(h *fileHeader) {
+	for _, name := range []*string{&h.from, &h.to} {
+		inRoot := p.FromTop(*name)
+		if inRoot == *name || p.named[*name] {
+			continue
+		}
+		if p.namesFromTop = p.namesFromTop || p.known(inRoot); p.namesFromTop {
+			*name = inRoot
+		} else if h.created {
+			h.fault = "it is unclear whether the path is from the root or from the repository's top; give it from the root, with no diff --git line"
+		}
+	}
+}

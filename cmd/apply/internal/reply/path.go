@@ -1,57 +1,16 @@
 package reply
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
-
-	"kumi/cmd/apply/internal/text"
 )
 
 // longestPathLine spares the file system a question about each paragraph.
 const longestPathLine = 1024
 
 func (p *parser) known(name string) bool { return name != "" && (p.named[name] || p.Known(name)) }
-
-// addWithPathAbove adds a block whose format has no place for a path.
-func (p *parser) addWithPathAbove(start int, block Block) {
-	creates := block.Fault == "" && !slices.ContainsFunc(block.Target, func(line string) bool { return !text.IsBlank(line) })
-	if block.Path = p.pathAbove(start, creates); block.Path == "" {
-		block.Path, block.Rivals = p.pathOfSection(start)
-	}
-	if block.Path == "" && block.Fault == "" {
-		block.Fault = "it names no file; put the path, in backticks if it has spaces, on a line of its own above the block"
-	}
-	p.add(start, block)
-}
-
-// pathAbove looks at the nearest text above a block, and at the fence between them.
-func (p *parser) pathAbove(start int, creates bool) string {
-	fences := 0
-	for i := start - 1; i >= p.prose; i-- {
-		line := strings.TrimSpace(p.lines[i])
-		marks, info := cutFence(line)
-		switch {
-		case line == "", isCodeTag(line):
-		case marks != "":
-			if name := p.pathInInfo(info); name != "" {
-				return name
-			}
-			if fences++; fences > 1 {
-				return "" // what is above is the end of some other code
-			}
-		default:
-			name := p.pathInLine(line, creates)
-			if isName(name) && !p.known(name) && i > p.prose && !isName(strings.TrimSpace(p.lines[i-1])) {
-				return cmp.Or(p.pathAbove(i, false), name) // under a path, the word is the language
-			}
-			return name
-		}
-	}
-	return ""
-}
 
 // isCodeTag reports whether line is HTML that serves as a fence, such as <source>python.
 func isCodeTag(line string) bool {
@@ -66,7 +25,8 @@ func (p *parser) pathInInfo(info string) string {
 		return ""
 	}
 	name := strings.Trim(words[len(words)-1], `"'`)
-	if hasPathShape(name) || len(words) > 1 && p.known(name) {
+	// Alone, a word such as vb.net or text/html is a language.
+	if len(words) > 1 && (hasPathShape(name) || p.known(name)) || hasPathShape(name) && (p.isFile(name) || strings.Contains(name, "/") && path.Ext(name) != "") {
 		return name
 	}
 	return ""
@@ -74,7 +34,7 @@ func (p *parser) pathInInfo(info string) string {
 
 // pathInLine returns the path that a line consists of, but for its Markdown.
 func (p *parser) pathInLine(line string, creates bool) string {
-	if len(line) > longestPathLine || strings.HasPrefix(line, "</") {
+	if len(line) > longestPathLine || strings.HasPrefix(line, "</") || strings.HasPrefix(line, "#!") {
 		return ""
 	}
 	name, quoted := line, false
@@ -93,7 +53,7 @@ func (p *parser) pathInLine(line string, creates bool) string {
 	}
 	first, _, spaced := strings.Cut(name, " ")
 	switch {
-	case spaced && hasPathShape(strings.ReplaceAll(name, " ", "")) && (quoted || strings.Contains(first, "/") && path.Ext(first) == ""):
+	case spaced && hasPathShape(strings.ReplaceAll(name, " ", "")) && (quoted || strings.Contains(first, "/") && path.Ext(first) == "" && path.Ext(name) != ""):
 	case hasPathShape(name):
 	case !spaced && isName(name) && (name == line || creates && (quoted || isNameOfFile(name))):
 	default:
@@ -163,24 +123,4 @@ func hasPathShape(word string) bool {
 	}
 	last := []rune(word)[len([]rune(word))-1]
 	return strings.ContainsAny(word, "./") && (unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("_+-~", last))
-}
-
-// pathOfSection returns the file for a block with no path of its own: that of
-// a heading or tag since the last block, or else the file before it.
-func (p *parser) pathOfSection(start int) (name string, rivals []string) {
-	name = p.path
-	for _, line := range p.lines[p.prose:start] {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "##") || strings.HasPrefix(line, "<") {
-			if heading := p.pathInLine(line, false); p.known(heading) {
-				name, rivals = heading, nil
-				continue
-			}
-		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t`*\"'(),:;", r) }) {
-			if word = strings.TrimRight(word, "."); hasPathShape(word) && word != name && len(rivals) < 16 && p.known(word) {
-				rivals = append(rivals, word)
-			}
-		}
-	}
-	return name, rivals
 }

@@ -42,6 +42,12 @@ type Block struct {
 	Short *Shortfall
 	// Rivals are files that the prose names above a block with no path of its own.
 	Rivals []string
+	// Divider is the line that was taken to end the target.
+	Divider string
+	// Section is the text after a unified hunk's @@, which may be a line that it stands under.
+	Section string
+	// Listed are the items of a list after a hunk with no fence. They may be lines that it removes.
+	Listed []string
 
 	To   string      // for Rename
 	Mode fs.FileMode // for SetMode
@@ -51,6 +57,10 @@ type Block struct {
 type Files struct {
 	// Known reports whether path is a file, which tells Makefile from a word of prose.
 	Known func(path string) bool
+	// Holds reports whether path exists and has these lines, as it does if the reply only quotes it.
+	Holds func(path string, lines []string) bool
+	// FromTop turns a path that git wrote from the top of the repository into one from the root.
+	FromTop func(path string) string
 	// Only is the file for blocks that no path precedes, if just one may change.
 	Only string
 }
@@ -67,12 +77,24 @@ type parser struct {
 	prose int
 	// fence is the run of marks that opened the code fence which at is inside.
 	fence string
-	// codeAt is the line after that fence, if it names a language.
-	codeAt     int
+	// fenceAt is that fence's line, and inDiff says that it is marked as a diff.
+	fenceAt int
+	inDiff  bool
+	// code says which lines between the blocks are inside a fence.
+	code []bool
+	// doubts are faults only beside a block: alone, they leave a reply that has no edit.
+	doubts []doubt
+	// doubted is the line after the last doubt about a diff.
+	doubted int
+	// strayOpen says that the last fault is of a first marker whose closing one is yet to come.
+	strayOpen  bool
+	reasoning  reasoning
 	path       string
 	named      map[string]bool
 	miscounted bool
-	blocks     []Block
+	// namesFromTop says that a diff has named a file from the top of the repository.
+	namesFromTop bool
+	blocks       []Block
 }
 
 // Parse returns the blocks of a reply, in order.
@@ -82,22 +104,22 @@ func Parse(reply string, files Files) []Block {
 		p.lines, p.crlf = append(p.lines, line), append(p.crlf, end == "\r\n")
 		p.openEnded = end == ""
 	}
+	p.code = make([]bool, len(p.lines))
 	p.skipReasoning()
 	for p.at < len(p.lines) {
-		if p.readBlock() {
+		if p.readBlock() || p.readReasoningEnd() {
 			p.prose = p.at
 			continue
 		}
+		p.doubtDiffLine()
 		p.followFence(p.lines[p.at])
-		if p.at++; p.codeAt == p.at && p.readBareHunk() {
+		p.code[p.at] = p.fence != ""
+		if p.at++; p.inDiff && p.fenceAt == p.at-1 && p.readBareHunk() {
 			p.prose = p.at
 		}
 	}
-	// A last fence with no more than a path in it was about to hold a block.
-	if p.codeAt > p.prose && len(p.lines) <= p.codeAt+1 && len(p.blocks) > 0 {
-		p.fail(p.codeAt-1, "", "%s", CutOff)
-	}
-	return p.blocks
+	p.doubtOpenFence()
+	return p.withDoubts()
 }
 
 func (p *parser) readBlock() bool {
@@ -118,49 +140,8 @@ func (p *parser) readBlock() bool {
 	return true
 }
 
-// readStray refuses a line that belongs to a block which was not recognised.
-func (p *parser) readStray(line string) bool {
-	isLast := p.at == len(p.lines)-1
-	switch {
-	case isClosing(line):
-		p.fail(p.at, "", "%s closes no block; start the block with <<<<<<< TARGET on a line of its own", line)
-	case isPatchHeader(line) && line != endPatch:
-		p.fail(p.at, "", "%.60q stands outside a patch; put it between %s and %s", line, beginPatch, endPatch)
-	case isLast && (strings.HasPrefix(line, "<<<") || len(line) > 4 && strings.HasPrefix(beginPatch, line) ||
-		strings.HasPrefix(line, "--- a/") || len(p.blocks) > 0 && strings.HasPrefix(line, "@@")):
-		p.fail(p.at, "", "%s", CutOff)
-	default:
-		return false
-	}
-	p.at++
-	return true
-}
-
 // CutOff is the fault of a block whose end is missing.
 const CutOff = "the reply is cut off inside this block; send it whole"
-
-// skipReasoning passes over a leading <think> element, whose blocks are drafts.
-func (p *parser) skipReasoning() {
-	for p.at < len(p.lines) && text.IsBlank(p.lines[p.at]) {
-		p.at++
-	}
-	for _, tag := range []string{"think>", "thinking>"} {
-		if p.at == len(p.lines) || !strings.HasPrefix(strings.TrimSpace(p.lines[p.at]), "<"+tag) {
-			continue
-		}
-		for start := p.at; p.at < len(p.lines); p.at++ {
-			// In the midst of a line the tag may only be spoken of.
-			line := strings.TrimSpace(p.lines[p.at])
-			if _, rest, found := strings.Cut(line, "</"+tag); found && !strings.HasPrefix(rest, "`") && !strings.HasPrefix(rest, `"`) {
-				p.lines[p.at], p.prose = rest, p.at
-				return
-			}
-			if p.at == len(p.lines)-1 {
-				p.fail(start, "", "the reply is cut off inside <%s; send it whole", tag)
-			}
-		}
-	}
-}
 
 // cutFence returns the marks and the info string of a code fence, or no marks.
 func cutFence(line string) (marks, info string) {
@@ -178,12 +159,29 @@ func cutFence(line string) (marks, info string) {
 func (p *parser) followFence(line string) {
 	switch marks, info := cutFence(line); {
 	case p.fence == "":
-		if p.fence = marks; info != "" {
-			p.codeAt = p.at + 1
-		}
-	case info == "" && strings.HasPrefix(marks, p.fence):
-		p.fence, p.codeAt = "", 0
+		p.fence, p.fenceAt, p.inDiff = marks, p.at, isDiffInfo(info)
+	case p.closesFence(line):
+		p.doubtWholeFile()
+		p.fence, p.inDiff = "", false
 	}
+}
+
+func (p *parser) closesFence(line string) bool {
+	marks, info := cutFence(line)
+	return p.fence != "" && info == "" && strings.HasPrefix(marks, p.fence)
+}
+
+// language returns the first word of a fence's info string.
+func language(info string) string {
+	if end := strings.IndexAny(info, " :{"); end >= 0 {
+		info = info[:end]
+	}
+	return strings.ToLower(info)
+}
+
+func isDiffInfo(info string) bool {
+	name := language(info)
+	return name == "diff" || name == "udiff" || name == "patch" || strings.HasPrefix(name, "diff-")
 }
 
 // inside returns line i without the margin of its block.
@@ -198,7 +196,7 @@ func (p *parser) inside(i int, margin string) (line string, hasMargin bool) {
 }
 
 func (p *parser) add(start int, block Block) {
-	block.Line = start + 1
+	block.Line, p.strayOpen = start+1, false
 	p.blocks = append(p.blocks, block)
 	for _, path := range []string{block.Path, block.To} {
 		if path != "" {

@@ -9,9 +9,15 @@ import (
 	"kumi/lib/scripttest"
 )
 
-var files = Files{Known: func(path string) bool {
+func exists(path string) bool {
 	return slices.Contains([]string{"src/a.py", "first.py", "Makefile", "__init__.py", "my notes.txt", "#odd#"}, path)
-}}
+}
+
+var files = Files{
+	Known:   exists,
+	Holds:   func(path string, lines []string) bool { return exists(path) && lines == nil },
+	FromTop: func(path string) string { return path },
+}
 
 const body = "<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n"
 

@@ -25,11 +25,15 @@ func (p *parser) startsDiff(margin string) bool {
 	return isGitHeader(line) || p.atFileHeader(p.at, margin) || isHunkHeader(line) && more && isHunkLine(next)
 }
 
-// readBareHunk reads a diff fence under a path that has only the lines of a hunk.
+// readBareHunk reads a diff fence that has only the lines of a hunk, under a path or after another block.
 func (p *parser) readBareHunk() bool {
-	margin, fence := text.SplitIndent(p.lines[p.at-1])
+	margin, _ := text.SplitIndent(p.lines[p.at-1])
 	line, _ := p.inside(p.at, margin)
-	if _, info := cutFence(fence); info != "diff" || line == "" || !isHunkLine(line) || p.atFileHeader(p.at, margin) || p.pathAbove(p.at, false) == "" {
+	opens, _ := resemblesMarker(text.Trim(line))
+	if line == "" || !isHunkLine(line) || opens || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
+		return false
+	}
+	if name, _ := p.pathAbove(p.at, false); name == "" && len(p.blocks) == 0 {
 		return false
 	}
 	start := p.at
@@ -118,8 +122,9 @@ func deletion(path string, hunks []Block) Block {
 }
 
 func (p *parser) readFileHeader(margin string) (header fileHeader) {
-	renamed := false
+	renamed, byGit := false, false
 	if line, _ := p.inside(p.at, margin); isGitHeader(line) {
+		byGit = true
 		header.from = gitName(strings.TrimPrefix(text.TrimEnd(line), "diff --git "))
 		header.to = header.from
 		for p.at++; ; p.at++ {
@@ -139,6 +144,9 @@ func (p *parser) readFileHeader(margin string) (header fileHeader) {
 		if p.at, header.named = p.at+2, true; !renamed {
 			p.readNames(&header, from[4:], to[4:])
 		}
+	}
+	if byGit {
+		p.readFromTop(&header)
 	}
 	if header.from == "" && !header.created || header.to == "" && !header.deleted || header.created && header.deleted {
 		header.fault = cmp.Or(header.fault, "the diff's header does not say which file it is for; write --- a/PATH and +++ b/PATH")
@@ -177,7 +185,9 @@ func (h *fileHeader) readExtended(line string) bool {
 	case "copy from ", "copy to ":
 		h.fault = "the diff copies a file; create the new file with all its lines"
 	case "Binary files ", "GIT binary patch":
-		h.fault = "the diff is of a binary file; only text can be edited"
+		if !h.deleted {
+			h.fault = "the diff is of a binary file; only text can be edited"
+		}
 	}
 	return true
 }

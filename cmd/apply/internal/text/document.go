@@ -39,6 +39,8 @@ type Document struct {
 	words        *index
 	// worded is how many lines the index of words has seen.
 	worded int
+	// sectionEnds spares each hunk under one heading a walk through its section.
+	sectionEnds map[ID]ID
 }
 
 // Parse reads a file's content. It refuses what is not text.
@@ -218,6 +220,7 @@ func differ(old, lines []string, kept []Pair) (differences []lcs.Diff) {
 
 // splice puts lines after previous. Each ends as the line that it replaces did, or as its neighbour does.
 func (d *Document) splice(previous ID, removed []ID, lines []string) {
+	d.forgetSections(lines)
 	model := previous
 	if previous == 0 {
 		model = d.lines[0].next

@@ -22,15 +22,24 @@ const shortSection = 200
 // is indented no deeper, which may be its closing brace.
 func (d *Document) section(heading ID) iter.Seq[ID] {
 	return func(yield func(ID) bool) {
-		depth, _ := SplitIndent(d.lines[heading].text)
+		depth := d.depth(heading)
 		for id := heading; id != 0 && yield(id); id = d.lines[id].next {
-			indent, rest := SplitIndent(TrimEnd(d.lines[id].text))
-			continuesHeading := strings.HasPrefix(rest, ")") || rest == "{"
-			if id != heading && rest != "" && len(indent) <= len(depth) && !continuesHeading {
+			if id != heading && endsSection(d.lines[id].text, depth) {
 				return
 			}
 		}
 	}
+}
+
+func (d *Document) depth(id ID) int {
+	indent, _ := SplitIndent(d.lines[id].text)
+	return len(indent)
+}
+
+func endsSection(line string, depth int) bool {
+	indent, rest := SplitIndent(TrimEnd(line))
+	continuesHeading := strings.HasPrefix(rest, ")") || rest == "{"
+	return rest != "" && len(indent) <= depth && !continuesHeading
 }
 
 // After reports whether a line is one of headings, or comes after one.
@@ -38,17 +47,53 @@ func (d *Document) After(headings []ID, id ID) bool {
 	return slices.ContainsFunc(headings, func(heading ID) bool { return d.InOrder(heading, id) })
 }
 
+// HasBody reports whether lines that are indented deeper stand under heading.
+func (d *Document) HasBody(heading ID) bool {
+	for id := range d.section(heading) {
+		if indent, rest := SplitIndent(TrimEnd(d.lines[id].text)); rest != "" && len(indent) > d.depth(heading) {
+			return true
+		}
+	}
+	return false
+}
+
+// mostSections bounds the ends that are remembered, since each edit must look at them all.
+const mostSections = 2 * MostMatches
+
+// sectionEnd returns the line that ends the section of heading, or 0 if the file does.
+func (d *Document) sectionEnd(heading ID) ID {
+	end, known := d.sectionEnds[heading]
+	if known && !d.lines[end].gone {
+		return end
+	}
+	for end = d.lines[heading].next; end != 0 && !endsSection(d.lines[end].text, d.depth(heading)); {
+		end = d.lines[end].next
+	}
+	if d.sectionEnds == nil || len(d.sectionEnds) == mostSections {
+		d.sectionEnds = map[ID]ID{}
+	}
+	d.sectionEnds[heading] = end
+	return end
+}
+
+// forgetSections drops the ends that one of some new lines may come before.
+func (d *Document) forgetSections(lines []string) {
+	for heading := range d.sectionEnds {
+		if depth := d.depth(heading); slices.ContainsFunc(lines, func(line string) bool { return endsSection(line, depth) }) {
+			delete(d.sectionEnds, heading)
+		}
+	}
+}
+
 // Under returns a test of whether a line is in the section of one of headings.
 func (d *Document) Under(headings []ID) func(ID) bool {
-	lasts := make([]ID, len(headings))
+	ends := make([]ID, len(headings))
 	for i, heading := range headings {
-		for id := range d.section(heading) {
-			lasts[i] = id
-		}
+		ends[i] = d.sectionEnd(heading)
 	}
 	return func(id ID) bool {
 		for i, heading := range headings {
-			if d.InOrder(heading, id) && d.InOrder(id, lasts[i]) {
+			if d.InOrder(heading, id) && (ends[i] == 0 || d.InOrder(id, ends[i])) {
 				return true
 			}
 		}

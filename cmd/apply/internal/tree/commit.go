@@ -54,6 +54,7 @@ func (t *Tree) Commit(ctx context.Context, changes []Change) error {
 	if err := t.checkWritable(changes); err != nil {
 		return err
 	}
+	defer t.unlockFolders()
 	tx := t.begin(changes)
 	err := tx.run(ctx)
 	if err == nil {
@@ -127,6 +128,7 @@ func (tx *transaction) steps(ctx context.Context) []func() error {
 	}
 	forEach("write", tx.stage)
 	steps = append(steps, func() error { return tx.syncFolders(tx.journal) })
+	steps = append(steps, func() error { return tx.lockFolders(ctx, tx.journal) })
 	steps = append(steps, func() error { return cmp.Or(context.Cause(ctx), tx.checkUnchanged()) }, tx.markCommitted)
 	forEach("replace", func(_ Change, e entry) error {
 		err := tx.install(e)

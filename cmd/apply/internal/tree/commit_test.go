@@ -82,7 +82,7 @@ func TestAKillAtAnyStepIsPutRight(t *testing.T) {
 		if strings.HasSuffix(tree.unfinished(), committed) {
 			want = after
 		}
-		check(t, tree.Recover())
+		check(t, tree.Recover(t.Context()))
 		if got := contents(t, tree); !maps.Equal(got, want) || tree.unfinished() != "" || last && !maps.Equal(got, after) {
 			t.Fatalf("a kill after %d steps ends in %v", count, got)
 		}
@@ -96,7 +96,7 @@ func TestRecoveryKeepsWhatTheUserWroteSince(t *testing.T) {
 			last = killAfter(t, tree, changes, count)
 			overwritesMoved := contents(t, tree)[path] == "moved"
 			check(t, tree.root.WriteFile(path, []byte("mine"), 0o644))
-			check(t, tree.Recover())
+			check(t, tree.Recover(t.Context()))
 			got := contents(t, tree)
 			if got[path] != "mine" || !overwritesMoved && got["here"] != "moved" && got["dir/moved"] != "moved" {
 				t.Fatalf("a kill after %d steps and a write to %s end in %v", count, path, got)

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -175,7 +176,7 @@ func (t *Tree) WarnIfUnfinished() {
 }
 
 // Recover finishes the commit of a killed apply, or discards it if it had changed nothing yet.
-func (t *Tree) Recover() error {
+func (t *Tree) Recover(ctx context.Context) error {
 	path := t.unfinished()
 	if path == "" {
 		return nil
@@ -195,6 +196,10 @@ func (t *Tree) Recover() error {
 	}
 	if err != nil {
 		return fmt.Errorf("the journal of a killed apply is damaged; check the files, then remove %s", path)
+	}
+	defer t.unlockFolders()
+	if err := t.lockFolders(ctx, j); err != nil {
+		return err
 	}
 	term.Warn("an earlier apply was killed here; finishing its edits")
 	if err := t.finish(j); err != nil {

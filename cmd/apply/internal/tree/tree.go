@@ -14,13 +14,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
-	"time"
 	"unicode"
 
 	"kumi/lib/exit"
-	"kumi/lib/files"
-	"kumi/lib/term"
 )
 
 // MaxSize is the most bytes that a file may have.
@@ -31,7 +29,10 @@ type Tree struct {
 	// dir is absolute and has no symlinks.
 	dir  string
 	root *os.Root
-	lock *os.File
+	// locks holds the root, and during a commit the folders that it changes.
+	locks map[inode]*os.File
+	// DiffPrefix returns what git apply needs before a path.
+	DiffPrefix func() string
 }
 
 // NotAllowed is the error for a path that a reply may not use.
@@ -46,7 +47,8 @@ const (
 
 // Open waits for the lock on dir.
 func Open(ctx context.Context, dir string) (*Tree, error) {
-	t := &Tree{}
+	t := &Tree{locks: map[inode]*os.File{}}
+	t.DiffPrefix = sync.OnceValue(t.findPrefix)
 	var err error
 	if t.dir, err = filepath.Abs(dir); err == nil {
 		t.dir, err = filepath.EvalSymlinks(t.dir)
@@ -57,16 +59,20 @@ func Open(ctx context.Context, dir string) (*Tree, error) {
 	if err != nil {
 		return nil, exit.Errorf(exit.Usage, "cannot open the root %s: %w; give --root a folder", dir, cause(err))
 	}
-	hint := time.AfterFunc(2*time.Second, func() { term.Warn("waiting for another program that has locked %s", t.dir) })
-	defer hint.Stop()
-	if t.lock, err = files.Lock(ctx, t.dir); err != nil {
+	if err := t.lockFolder(ctx, t.dir); err != nil {
 		return nil, errors.Join(err, t.root.Close())
 	}
 	return t, nil
 }
 
-// Close gives up the lock.
-func (t *Tree) Close() error { return errors.Join(t.lock.Close(), t.root.Close()) }
+// Close gives up the locks.
+func (t *Tree) Close() error {
+	err := t.root.Close()
+	for _, lock := range t.locks {
+		err = errors.Join(err, lock.Close())
+	}
+	return err
+}
 
 // cause strips an error of the call and the path, which may be that of a staged file.
 func cause(err error) error {
