@@ -2,6 +2,7 @@
 package attach
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
@@ -99,17 +100,12 @@ func setType(attachment *wire.Attachment) error {
 	if len(attachment.Data) == 0 {
 		return exit.Errorf(exit.Usage, "%s is empty; attach something with content", name)
 	}
-	// Text goes first: a short signature, such as a bitmap's BM, also starts sentences.
-	// Its start rules most media out, and spares a copy of the rest.
-	_, notText := input.Decode(name, input.WholeRunes(attachment.Data[:min(len(attachment.Data), 4<<10)]))
-	if notText == nil {
-		_, notText = input.Decode(name, attachment.Data)
-	}
+	notText := checkText(name, attachment.Data)
 	kind, _, _ := strings.Cut(mimetype.Detect(attachment.Data).String(), ";")
 	family, _, _ := strings.Cut(kind, "/")
 	switch {
-	case kind == "application/pdf" && (notText != nil || strings.HasPrefix(string(attachment.Data[:5]), "%PDF-")):
-	case notText == nil:
+	case kind == "application/pdf" && (notText != nil || bytes.HasPrefix(attachment.Data, []byte("%PDF-"))):
+	case notText == nil: // a short signature, such as a bitmap's BM, also starts sentences
 		kind = Text
 	case family == "text":
 		return notText
@@ -118,6 +114,15 @@ func setType(attachment *wire.Attachment) error {
 	}
 	attachment.MIME = kind
 	return nil
+}
+
+// checkText looks at the start first, which rules most media out and spares a copy of the rest.
+func checkText(name string, data []byte) error {
+	_, err := input.Decode(name, input.WholeRunes(data[:min(len(data), 4<<10)]))
+	if err == nil {
+		_, err = input.Decode(name, data)
+	}
+	return err
 }
 
 func readFile(path string) ([]byte, error) {

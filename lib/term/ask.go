@@ -38,7 +38,7 @@ func openTTY() (*os.File, error) {
 
 func ask(ctx context.Context, tty *os.File, question string, readLine func(*bufio.Reader) (string, error)) (string, error) {
 	// What was typed before the question appeared is no answer to it.
-	if err := discardTyped(int(tty.Fd())); errors.Is(err, unix.EIO) {
+	if err := DiscardTyped(int(tty.Fd())); errors.Is(err, unix.EIO) {
 		return "", ErrNobody
 	}
 	if _, err := io.WriteString(tty, Visible(question)); err != nil {

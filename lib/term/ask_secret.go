@@ -16,7 +16,7 @@ func AskSecret(ctx context.Context, question string) (string, error) {
 	}
 	defer tty.Close()
 	fd := int(tty.Fd())
-	usual, err := unix.IoctlGetTermios(fd, getModes)
+	usual, err := Modes(fd)
 	if err != nil {
 		return "", ErrNobody
 	}
@@ -26,12 +26,12 @@ func AskSecret(ctx context.Context, question string) (string, error) {
 	hidden.Cc[unix.VMIN], hidden.Cc[unix.VTIME] = 1, 0
 	// After Ctrl-Z the shell would turn the echo on, and Ctrl-\ would leave it off.
 	hidden.Cc[unix.VSUSP], hidden.Cc[unix.VQUIT] = noKey, noKey
-	if err := unix.IoctlSetTermios(fd, setModes, &hidden); err != nil {
+	if err := SetModes(fd, &hidden); err != nil {
 		return "", ErrNobody
 	}
 	defer func() {
-		_ = discardTyped(fd) // or the rest of a paste would reach the shell
-		_ = unix.IoctlSetTermios(fd, setModes, usual)
+		_ = DiscardTyped(fd) // or the rest of a paste would reach the shell
+		_ = SetModes(fd, usual)
 	}()
 	return ask(ctx, tty, question, func(typed *bufio.Reader) (string, error) {
 		line, err := editLine(typed, usual)

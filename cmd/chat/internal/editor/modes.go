@@ -24,7 +24,7 @@ func (e *Editor) takeTerminal(ctx context.Context) (err error) {
 	e.stopListening()
 	fromLineMode := e.usual == nil
 	if fromLineMode {
-		if e.usual, err = unix.IoctlGetTermios(syscall.Stdin, getModes); err != nil {
+		if e.usual, err = term.Modes(syscall.Stdin); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (e *Editor) listen() {
 	quiet := *e.usual
 	quiet.Lflag = quiet.Lflag&^(unix.ICANON|unix.ECHO|unix.IEXTEN) | unix.NOFLSH
 	quiet.Cc[unix.VMIN], quiet.Cc[unix.VTIME] = 1, 0
-	_ = unix.IoctlSetTermios(syscall.Stdin, setModes, &quiet)
+	_ = term.SetModes(syscall.Stdin, &quiet)
 	resumed, quit := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(resumed, syscall.SIGCONT)
 	signal.Notify(quit, syscall.SIGQUIT)
@@ -59,7 +59,7 @@ func (e *Editor) listen() {
 			case <-ctx.Done():
 				return
 			case <-resumed: // the shell has set its own modes
-				_ = unix.IoctlSetTermios(syscall.Stdin, setModes, &quiet)
+				_ = term.SetModes(syscall.Stdin, &quiet)
 				put(ansi.SetModeBracketedPaste)
 			case <-quit:
 				e.restore()
@@ -91,7 +91,7 @@ func (e *Editor) Release() {
 
 func (e *Editor) restore() {
 	put(ansi.ResetModeBracketedPaste)
-	_ = unix.IoctlSetTermios(syscall.Stdin, setModes, e.usual)
+	_ = term.SetModes(syscall.Stdin, e.usual)
 }
 
 // Compose returns text as the user's editor leaves it, or as it was if that fails.

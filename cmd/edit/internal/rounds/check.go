@@ -27,8 +27,11 @@ func (j *Job) check(ctx context.Context) error {
 	var result wire.ShellResult
 	err = shell.Do(ctx, wire.ShellRun, wire.ShellRequest{Command: j.Check, Timeout: math.MaxInt32}, &result, func(event rpc.Line) error {
 		var output wire.Text
-		if event.Type != wire.ShellOutput || event.Decode(&output) != nil {
+		if event.Type != wire.ShellOutput {
 			return nil
+		}
+		if err := event.Decode(&output); err != nil {
+			return err
 		}
 		return shown.Write(output.Text)
 	})

@@ -16,6 +16,7 @@ import (
 	"kumi/cmd/shell/internal/clean"
 	"kumi/cmd/shell/internal/procs"
 	"kumi/lib/exit"
+	"kumi/lib/term"
 )
 
 const (
@@ -55,7 +56,7 @@ func Open(sink Sink) (*Terminal, error) {
 	}
 	defer blocking.Close()
 	t := &Terminal{Device: device, sink: sink}
-	if t.modes, err = unix.IoctlGetTermios(t.fd(), getModes); err == nil {
+	if t.modes, err = term.Modes(t.fd()); err == nil {
 		err = t.takeMaster(blocking)
 	}
 	if err != nil {
@@ -126,9 +127,9 @@ func (t *Terminal) Drain() {
 func (t *Terminal) Reset() {
 	if t.typed != nil {
 		t.stopTyping()
-		_ = discardInput(t.fd())
+		_ = term.DiscardTyped(t.fd())
 	}
-	_ = unix.IoctlSetTermios(t.fd(), setModes, t.modes)
+	_ = term.SetModes(t.fd(), t.modes)
 	_ = unix.IoctlSetWinsize(t.fd(), unix.TIOCSWINSZ, &unix.Winsize{Row: clean.Height, Col: width})
 	_ = resumeOutput(t.fd())
 }
@@ -144,7 +145,7 @@ func (t *Terminal) stopTyping() {
 // A newline is the Enter key.
 func (t *Terminal) Type(keys string) error {
 	keys = strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(keys)
-	if modes, err := unix.IoctlGetTermios(t.fd(), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
+	if modes, err := term.Modes(t.fd()); err == nil && modes.Lflag&unix.ICANON != 0 {
 		for line := range strings.SplitSeq(keys, "\r") {
 			if len(line) > maxLine {
 				return exit.Errorf(exit.Usage, "a terminal takes lines of at most %d bytes, so nothing was sent; put the text in a file", maxLine)
@@ -182,7 +183,7 @@ func (t *Terminal) Interest() procs.Interest {
 		return interest
 	}
 	const ordinary = unix.ECHO | unix.ICANON
-	if modes, err := unix.IoctlGetTermios(t.fd(), getModes); err == nil && modes.Lflag&ordinary != ordinary {
+	if modes, err := term.Modes(t.fd()); err == nil && modes.Lflag&ordinary != ordinary {
 		return procs.Polling
 	}
 	return procs.Uninterested
