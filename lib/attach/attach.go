@@ -100,20 +100,23 @@ func setType(attachment *wire.Attachment) error {
 	if len(attachment.Data) == 0 {
 		return exit.Errorf(exit.Usage, "%s is empty; attach something with content", name)
 	}
-	notText := checkText(name, attachment.Data)
 	kind, _, _ := strings.Cut(mimetype.Detect(attachment.Data).String(), ";")
 	family, _, _ := strings.Cut(kind, "/")
-	switch {
-	case kind == "application/pdf" && (notText != nil || bytes.HasPrefix(attachment.Data, []byte("%PDF-"))):
-	case notText == nil: // a short signature, such as a bitmap's BM, also starts sentences
-		kind = Text
-	case family == "text":
-		return notText
-	case family != "image" && family != "audio" && family != "video":
-		return exit.Errorf(exit.Usage, "cannot attach %s, which is %s; attach an image, a PDF, audio or text", name, kind)
+	const pdf = "application/pdf"
+	if kind == pdf && bytes.HasPrefix(attachment.Data, []byte("%PDF-")) { // which may well be all ASCII
+		attachment.MIME = pdf
+		return nil
 	}
-	attachment.MIME = kind
-	return nil
+	err := checkText(name, attachment.Data)
+	switch {
+	case err == nil: // text goes first: a short signature, such as a bitmap's BM, also starts sentences
+		attachment.MIME = Text
+	case kind == pdf, family == "image", family == "audio", family == "video":
+		attachment.MIME, err = kind, nil
+	case family != "text":
+		err = exit.Errorf(exit.Usage, "cannot attach %s, which is %s; attach an image, a PDF, audio or text", name, kind)
+	}
+	return err
 }
 
 // checkText looks at the start first, which rules most media out and spares a copy of the rest.

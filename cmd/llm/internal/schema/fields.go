@@ -19,6 +19,7 @@ var types = map[string]string{
 // fromFields reads `name, age int, label bug|billing|other: what it is about`.
 // Fields that stand on lines of their own may have commas in their descriptions.
 func fromFields(text string) (wire.JSON, error) {
+	text = strings.ReplaceAll(text, "\r", "\n")
 	var names, properties []string
 	for line := range strings.Lines(text) {
 		fields := strings.Split(line, ",")

@@ -36,7 +36,7 @@ func Read(value string) (wire.JSON, error) {
 
 // Parse returns the schema that text is: JSON, or a list of fields.
 func Parse(source, text string) (wire.JSON, error) {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") && !strings.Contains(text, `":`) {
 		return fromFields(text)
 	}
 	encoded := wire.JSON(text)

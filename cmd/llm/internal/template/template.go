@@ -91,7 +91,7 @@ func names(settings *config.Settings) []string {
 }
 
 func parse(path, text string) (*Template, error) {
-	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	lines := strings.Split(text, "\n")
 	template := &Template{Prompt: text}
 	switch mark := strings.TrimSpace(lines[0]); {
