@@ -33,17 +33,14 @@ func checkRepeat(doc *text.Document, edit text.Edit, targets []text.Match, searc
 	// Under a shift, a block that only indents would find its replacement in the lines that it has yet to change.
 	changesText := isTelling(edit, text.Trim)
 	telling := func(m text.Match) bool { return changesText || m.Fit != text.Shifted }
-	found := search(edit.Replacement, telling)
-	if len(found) == 0 {
+	found := search(edit.Replacement, func(text.Match) bool { return true })
+	if len(found) == 0 || !telling(found[0]) {
 		return nil
-	}
-	holds := func(outer, inner text.Match) bool {
-		return doc.InOrder(outer.First, inner.First) && doc.InOrder(inner.Last, outer.Last)
 	}
 	// A search stops at the closest fit, so the looser ones take another, without what that found.
 	others := search(edit.Replacement, func(m text.Match) bool { return m.First != found[0].First })
 	if others == nil {
-		others = search(edit.Target, func(m text.Match) bool { return (!edit.AtEnd || doc.Ends(m)) && !holds(found[0], m) })
+		others = search(edit.Target, func(m text.Match) bool { return (!edit.AtEnd || doc.Ends(m)) && !doc.Holds(found[0], m) })
 	}
 	if others == nil {
 		return errApplied
@@ -51,7 +48,7 @@ func checkRepeat(doc *text.Document, edit text.Edit, targets []text.Match, searc
 	if len(targets) != 1 {
 		return nil
 	}
-	if around := search(edit.Replacement, func(m text.Match) bool { return telling(m) && holds(m, targets[0]) }); around != nil {
+	if around := doc.FindAround(targets[0], edit.Replacement, telling); around != nil {
 		return fmt.Errorf("the replacement is already at %s, but the block may be for %s; leave it out, or include a neighbouring line that tells them apart",
 			listLines(doc, around), listLines(doc, others))
 	}

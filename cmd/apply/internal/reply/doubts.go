@@ -93,10 +93,9 @@ func (p *parser) doubtWholeFile() {
 	_, info := cutFence(p.lines[p.fenceAt])
 	lines := p.lines[p.fenceAt+1 : p.at]
 	name := cmp.Or(p.pathInInfo(info), p.fileAbove(p.fenceAt))
-	if first := text.Trim(lines[0]); len(lines) > 1 && strings.IndexAny(first, "#/<-;") == 0 {
-		if commented := p.pathInLine(first, false); commented != first && p.isFile(commented) {
-			name, lines = cmp.Or(name, commented), lines[1:]
-		}
+	// Two paths in a row are a list of files.
+	if first := p.pathInLine(text.Trim(lines[0]), false); len(lines) > 1 && p.isFile(first) && !p.isFile(p.pathInLine(text.Trim(lines[1]), false)) {
+		name, lines = cmp.Or(name, first), lines[1:]
 	}
 	isCommand := slices.Contains([]string{"sh", "bash", "shell", "zsh", "console"}, language(info)) &&
 		!strings.HasSuffix(name, "sh") && !strings.HasPrefix(lines[0], "#!")
@@ -106,23 +105,39 @@ func (p *parser) doubtWholeFile() {
 	}
 }
 
-// fileAbove returns the file that the text above a fence consists of, or the absent one that it says to create.
+// fileAbove returns the file whose path stands right above a fence, or an absent one that the text or its heading announces.
 func (p *parser) fileAbove(fence int) string {
-	i := fence - 1
-	for i >= p.prose && text.IsBlank(p.lines[i]) {
-		i--
+	nearest := true
+	for i := fence - 1; i >= p.prose && !p.code[i]; i-- {
+		line := text.Trim(p.lines[i])
+		if line == "" {
+			continue
+		}
+		name := p.pathInLine(line, true)
+		if nearest && (p.isFile(name) || name == line && hasPathShape(name)) {
+			return name
+		}
+		if isHeading := line[0] == '#' || strings.HasPrefix(line, "**"); isHeading && p.isFile(name) && !p.Holds(name, nil) {
+			return name
+		}
+		if nearest {
+			if name = p.announced(line); name != "" {
+				return name
+			}
+		}
+		if nearest = false; line[0] == '#' {
+			break
+		}
 	}
-	if i < p.prose || p.code[i] {
-		return ""
-	}
-	line := text.Trim(p.lines[i])
-	if name := p.pathInLine(line, true); p.isFile(name) || name == line && strings.Contains(name, "/") {
-		return name
-	}
+	return ""
+}
+
+// announced returns the absent file that a sentence says to create, or ends in.
+func (p *parser) announced(line string) string {
 	lower := strings.ToLower(line)
 	creates := strings.Contains(lower, "create ") || strings.Contains(lower, "new file")
 	for _, name := range p.mentions(line) {
-		if (creates || p.known(name)) && !p.Holds(name, nil) {
+		if (creates || p.known(name) || strings.HasSuffix(strings.TrimRight(line, "`*:"), name)) && !p.Holds(name, nil) {
 			return name
 		}
 	}

@@ -39,11 +39,14 @@ func isPunctuation(r rune) bool { return strings.ContainsRune(" \t`*\"'()[],:;!?
 
 // mentions returns the files that a line of prose names.
 func (p *parser) mentions(line string) (names []string) {
+	previous := ""
 	for word := range strings.FieldsFuncSeq(line, isPunctuation) {
 		word = strings.TrimRight(word, ".")
-		likely := hasPathShape(word) && !strings.HasPrefix(word, "//") || isName(word) && isNameOfFile(word) ||
-			len(line) <= longestPathLine && strings.Contains(line, "`"+word+"`")
-		if likely && p.isFile(word) {
+		quoted := len(line) <= longestPathLine && strings.Contains(line, "`"+word+"`")
+		shaped := hasPathShape(word) && !strings.HasPrefix(word, "//")
+		announced := strings.EqualFold(previous, "create") || strings.EqualFold(previous, "file")
+		previous = word
+		if quoted && shaped && (announced || strings.Index(word, "/") > 0) || (quoted || shaped || isName(word) && isNameOfFile(word)) && p.isFile(word) {
 			if names = append(names, word); len(names) == mostMentions {
 				break
 			}

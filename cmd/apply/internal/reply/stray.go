@@ -19,7 +19,10 @@ func outOfQuote(line string) string {
 
 // resemblesMarker reports whether line could be meant to open a block, or to close one.
 func resemblesMarker(line string) (opens, closes bool) {
-	if len(line) < 4 || !strings.Contains("<>-+=", line[:1]) {
+	if inner := strings.Trim(line, "*`"); len(line) > 2 && line[0] == line[len(line)-1] && !strings.Contains(inner, "`") {
+		line = inner
+	}
+	if len(line) < 4 || !strings.ContainsAny(line[:1], "<>-+=") {
 		return false, false
 	}
 	rest := strings.TrimLeft(line, line[:1])

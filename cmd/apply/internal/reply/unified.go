@@ -28,7 +28,10 @@ func (p *parser) startsDiff(margin string) bool {
 // readBareHunk reads a diff fence that has only the lines of a hunk, under a path or after another block.
 func (p *parser) readBareHunk() bool {
 	margin, _ := text.SplitIndent(p.lines[p.at-1])
-	line, _ := p.inside(p.at, margin)
+	line, hasMargin := p.inside(p.at, margin)
+	if !hasMargin {
+		margin = ""
+	}
 	opens, _ := resemblesMarker(text.Trim(line))
 	if line == "" || !isHunkLine(line) || opens || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
 		return false

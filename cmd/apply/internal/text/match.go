@@ -52,6 +52,20 @@ func (d *Document) Find(target []string, accept func(Match) bool) []Match {
 	return d.find(target, accept, func(fit Fit) iter.Seq[ID] { return d.candidates(target, fit) })
 }
 
+// FindAround is Find for matches that hold inner.
+func (d *Document) FindAround(inner Match, lines []string, accept func(Match) bool) []Match {
+	var starts []ID
+	for id := inner.First; id != 0 && len(starts) < len(lines); id = d.lines[id].prev {
+		starts = append(starts, id)
+	}
+	return d.find(lines, func(m Match) bool { return d.Holds(m, inner) && accept(m) }, func(Fit) iter.Seq[ID] { return slices.Values(starts) })
+}
+
+// Holds reports whether inner lies within outer.
+func (d *Document) Holds(outer, inner Match) bool {
+	return d.InOrder(outer.First, inner.First) && d.InOrder(inner.Last, outer.Last)
+}
+
 func (d *Document) find(target []string, accept func(Match) bool, starts func(Fit) iter.Seq[ID]) (matches []Match) {
 	for fit := Exact; fit <= Shifted && matches == nil; fit++ {
 		for id := range starts(fit) {
