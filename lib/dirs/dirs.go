@@ -65,3 +65,13 @@ func Upwards(dir string) func(yield func(string) bool) {
 		}
 	}
 }
+
+// Repository returns the nearest folder at or above dir that has a .git, or "".
+func Repository(dir string) string {
+	for folder := range Upwards(dir) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return ""
+}

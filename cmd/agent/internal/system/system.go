@@ -77,14 +77,14 @@ func appendOwn(paths []string, project, name string) []string {
 // foldersFromRoot returns the folders from the git repository's top down to
 // here, or outside a repository, only here.
 func foldersFromRoot(here string) []string {
+	top := cmp.Or(dirs.Repository(here), here)
 	var folders []string
 	for folder := range dirs.Upwards(here) {
-		folders = slices.Insert(folders, 0, folder)
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
-			return folders
+		if folders = slices.Insert(folders, 0, folder); folder == top {
+			break
 		}
 	}
-	return []string{here}
+	return folders
 }
 
 // Environment returns this process's environment without the providers' keys,

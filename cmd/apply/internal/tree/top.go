@@ -5,10 +5,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"kumi/lib/dirs"
 )
 
 // prefixOf returns the way from the top of its repository to dir, or nothing outside one.
 func prefixOf(dir string) string {
+	if top := dirs.Repository(dir); (top == "" || top == dir) && os.Getenv("GIT_DIR") == "" {
+		return "" // git would take as long as all the rest
+	}
 	git := exec.Command("git", "rev-parse", "--show-prefix")
 	git.Dir = dir
 	prefix, _ := git.Output()

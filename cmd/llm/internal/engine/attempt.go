@@ -8,7 +8,6 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/lib/rpc"
-	"kumi/lib/tokens"
 	"kumi/lib/wire"
 )
 
@@ -93,7 +92,18 @@ func (a *attempt) release(message *wire.Message, calling bool) (err error) {
 }
 
 func (a *attempt) estimate() wire.Usage {
-	return wire.Usage{InputTokens: a.call.Estimate(), OutputTokens: tokens.Estimate(a.text.String()) + tokens.Estimate(a.reasoning.String())}
+	var texts []wire.JSON
+	input := 0
+	for _, tool := range a.call.Request.Tools {
+		texts = append(texts, wire.JSON(tool.Description), tool.Parameters)
+	}
+	for _, message := range a.call.Request.Messages {
+		texts, input = append(texts, message.Content), input+perMessage+perAttachment*len(message.Attachments)
+		for _, call := range message.ToolCalls {
+			texts = append(texts, wire.JSON(call.Arguments))
+		}
+	}
+	return wire.Usage{InputTokens: input + glance(texts...), OutputTokens: glance(a.reasoning.String(), a.text.String())}
 }
 
 func (a *attempt) send(kind string, body any) error {
