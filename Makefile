@@ -2,11 +2,14 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # cli's templates would keep the linker from dropping unused code, a fifth of each program.
 FLAGS := -tags urfave_cli_no_template,urfave_cli_no_completion -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
 AREA ?= all
+# Linux caches a file that the linker wrote in small pages, and a copy in large ones, which starts a tenth sooner.
+recopy = for program in "$(1)"/*; do [ -d "$$program" ] || { cp "$$program" "$$program.new" && mv -f "$$program.new" "$$program"; } || exit; done
 
 .PHONY: build demo test test-race test-real lint bench
 
 build:
 	CGO_ENABLED=0 go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" ./cmd/...
+	@$(call recopy,$${KUMI_BUILD_DIR:-bin})
 
 demo: build
 	@util/demo/demo.sh "$$PWD/bin"
@@ -28,4 +31,5 @@ lint:
 
 bench: build
 	CGO_ENABLED=0 go build $(FLAGS) -o bin/bench/ ./util/bench/...
+	@$(call recopy,bin/bench)
 	bin/bench/bench --bin bin $(CASE)
