@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -71,7 +73,12 @@ func (in *installation) testDialects(t *testing.T) {
 		meet(t, peer{"ollama", address, "smol", []string{"ollama", "openai", "responses", "anthropic"}, "."})
 	})
 	t.Run("litellm", func(t *testing.T) {
-		relay := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(scripted.Load()) }})
+		relay := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(scripted.Load())
+			// The server closes a body that is still being read once a quick reply starts, which would drop the stream.
+			body, _ := io.ReadAll(r.In.Body)
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}})
 		t.Cleanup(relay.Close)
 		sink := httptest.NewServer(http.NotFoundHandler())
 		t.Cleanup(sink.Close)
