@@ -65,16 +65,14 @@ func attachments(ctx context.Context, sources ...string) ([]wire.Attachment, err
 }
 
 func load(ctx context.Context, attachments []wire.Attachment) error {
-	for i := range attachments {
-		settings, err := config.Load()
-		if err == nil {
-			err = attach.Load(ctx, &attachments[i], settings.Offline)
-		}
-		if err != nil {
-			return err
-		}
+	if len(attachments) == 0 {
+		return nil
 	}
-	return nil
+	settings, err := config.Load()
+	for i := 0; err == nil && i < len(attachments); i++ {
+		err = attach.Load(ctx, &attachments[i], settings.Offline)
+	}
+	return err
 }
 
 // systemPrompt returns the message that -s calls for, if any.

@@ -117,7 +117,7 @@ func (h *history) user(message driver.Message) {
 			}
 			turn.Blocks, text = slices.Insert(turn.Blocks, after, Block{Kind: Result, Text: text, Call: wire.ToolCall{ID: id}}), nil
 		} else {
-			text = wire.String(fmt.Sprintf(prompts.Notice("result-as-text")+"\n%s", id, decoded(text)))
+			text = wire.String(fmt.Sprintf(prompts.Notice("result-as-text")+"\n%s", id, wire.Unquoted(text)))
 		}
 	}
 	for _, attachment := range message.Attachments {
@@ -171,12 +171,7 @@ func blank(text wire.JSON) bool {
 	if len(text) > 2 && text[1] > '"' && text[1] < 0x7f && text[1] != '\\' {
 		return false // without decoding what may be megabytes
 	}
-	return strings.TrimSpace(decoded(text)) == ""
-}
-
-func decoded(text wire.JSON) (content string) {
-	_ = wire.Decode(text, &content) // what is absent or null is empty
-	return content
+	return strings.TrimSpace(wire.Unquoted(text)) == ""
 }
 
 // thoughtless reports whether a tool loop is under way that did not start with thinking.

@@ -70,7 +70,7 @@ func split(content wire.JSON, layout []slot) []wire.JSON {
 		return []wire.JSON{content}
 	}
 	var texts []wire.JSON
-	rest := decoded(content)
+	rest := wire.Unquoted(content)
 	for _, mark := range marks[:len(marks)-1] {
 		if mark.Bytes < 0 || mark.Bytes >= len(rest) || !utf8.RuneStart(rest[mark.Bytes]) {
 			break

@@ -63,7 +63,7 @@ func enforceable(schema wire.JSON) wire.JSON {
 		kept = kept.with("additionalProperties", wire.JSON("false"))
 	}
 	if len(told) > 0 {
-		kept = kept.with("description", wire.String(strings.TrimSpace(decoded(kept.get("description"))+"\n"+string(told.encode()))))
+		kept = kept.with("description", wire.String(strings.TrimSpace(wire.Unquoted(kept.get("description"))+"\n"+string(told.encode()))))
 	}
 	if kept.get("$ref") != nil { // which takes no company
 		kept = slices.DeleteFunc(kept, func(one member) bool { return !slices.Contains([]string{"$ref", "$defs", "definitions"}, one.name) })

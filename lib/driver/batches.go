@@ -25,7 +25,7 @@ func (b Batches) Embed(texts []string, emit rpc.Emit) (wire.Embedded, error) {
 	}()
 	all := make([]wire.JSON, 0, len(texts))
 	for len(all) < len(texts) {
-		batch := b.first(texts[len(all):])
+		batch := wire.FirstBatch(texts[len(all):], b.Texts, b.Bytes)
 		vectors, tokens, err := b.Ask(batch)
 		if usage.InputTokens += tokens; err != nil {
 			return wire.Embedded{}, err
@@ -44,14 +44,4 @@ func (b Batches) Embed(texts []string, emit rpc.Emit) (wire.Embedded, error) {
 		}
 	}
 	return wire.Embedded{Vectors: all}, nil
-}
-
-func (b Batches) first(texts []string) []string {
-	size := 0
-	for i, text := range texts {
-		if size += len(text); i == b.Texts || i > 0 && size > b.Bytes {
-			return texts[:i]
-		}
-	}
-	return texts
 }

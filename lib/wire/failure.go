@@ -87,6 +87,12 @@ func AsFailure(err error) *Failure {
 	return &failure
 }
 
+// IsOverflow reports whether err says that a prompt was too large for its model.
+func IsOverflow(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Kind == KindOverflow
+}
+
 // WithPartial returns err as a Failure that carries what had arrived of an answer.
 func WithPartial(err error, partial *Message) *Failure {
 	failure := AsFailure(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 )
 
 // Limits on what is sent.
@@ -53,3 +54,6 @@ func AppendString[T ~string | ~[]byte](encoded []byte, text T) []byte {
 
 // String returns text as a JSON string.
 func String(text string) JSON { return AppendString(nil, text) }
+
+// Unquoted returns the text of a JSON string.
+func Unquoted(encoded JSON) string { return gjson.ParseBytes(encoded).Str }

@@ -53,6 +53,17 @@ type Embed struct {
 	Params map[string]JSON `json:"params,omitempty"`
 }
 
+// FirstBatch returns as many of the first texts as fit both limits. A longer text goes alone.
+func FirstBatch(texts []string, mostTexts, mostBytes int) []string {
+	size := 0
+	for i, text := range texts {
+		if size += len(text); i == mostTexts || i > 0 && size > mostBytes {
+			return texts[:i]
+		}
+	}
+	return texts
+}
+
 // Embedded is the body of the done event that ends an embed request. Each
 // vector is a list of numbers, which is only passed on.
 type Embedded struct {

@@ -129,8 +129,6 @@ func (c *compactor) heed(overflow error) {
 	}
 }
 
-func isOverflow(err error) bool { return err != nil && wire.AsFailure(err).Kind == wire.KindOverflow }
-
 // propose has the plan's summary written, and puts it into the request.
 func (c *compactor) propose(ctx context.Context, p plan) error {
 	term.Warn("compacting the conversation: summarising %d of its messages", len(p.replaced))

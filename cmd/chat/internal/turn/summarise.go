@@ -43,7 +43,7 @@ func (c *compactor) summarise(ctx context.Context, p plan) (string, error) {
 		switch {
 		case err == nil:
 			summary, rest = next, rest[len(piece):]
-		case isOverflow(err) && len(piece) > leastPiece:
+		case wire.IsOverflow(err) && len(piece) > leastPiece:
 			c.heed(err)
 			size = max(leastPiece, len(piece)/2)
 		case wire.AsFailure(err).Kind == wire.KindLength && len(piece) > leastPiece && !wasCut:

@@ -114,7 +114,7 @@ func (l *LLM) answer(ctx context.Context, conversation *store.Conversation, turn
 			}
 			return emit(kind, body)
 		})
-		if !isOverflow(err) || got.shown.text.Len()+got.shown.reasoning.Len() > 0 {
+		if !wire.IsOverflow(err) || got.shown.text.Len()+got.shown.reasoning.Len() > 0 {
 			return got, errors.Join(err, c.commit())
 		}
 		if err := c.afterOverflow(ctx, err, overflows); err != nil {

@@ -46,7 +46,7 @@ func (w *window) embed(ctx context.Context, texts []string) (gjson.Result, error
 		body := r.common(w.size)
 		body["input"] = texts
 		reply, err := w.driver.ask(ctx, "/api/embed", body, r.model)
-		if !isOverflow(err) {
+		if !wire.IsOverflow(err) {
 			return reply, err
 		}
 		if err := w.grow(ctx); err != nil {

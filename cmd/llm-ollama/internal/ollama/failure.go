@@ -1,7 +1,6 @@
 package ollama
 
 import (
-	"errors"
 	"net/url"
 	"strings"
 
@@ -30,9 +29,4 @@ func (d *Driver) reworded(err error, model string) error {
 
 func notOllama(content []byte) error {
 	return wire.Failf(wire.KindOther, "the server sent %d bytes that are not Ollama's JSON; check OLLAMA_HOST and base_url", len(content))
-}
-
-func isOverflow(err error) bool {
-	failure, ok := errors.AsType[*wire.Failure](err)
-	return ok && failure.Kind == wire.KindOverflow
 }

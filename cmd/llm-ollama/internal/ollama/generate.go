@@ -25,7 +25,7 @@ func (d *Driver) Generate(ctx context.Context, generate driver.Request, emit rpc
 	for err == nil {
 		s := &stream{Reply: driver.Reply{Emit: emit}}
 		err = d.chat(ctx, r, w.size, s)
-		if isOverflow(err) && !s.started() {
+		if wire.IsOverflow(err) && !s.started() {
 			_ = emit("progress", wire.Text{Text: "enlarging the context"})
 			err = w.grow(ctx)
 			continue

@@ -19,7 +19,6 @@ type attempt struct {
 
 	text, reasoning strings.Builder
 	size            int
-	printed         bool
 	// emitErr is the reader's failure, such as a closed pipe, and not the provider's.
 	emitErr error
 }
@@ -71,12 +70,14 @@ func (a *attempt) take(delta backend.Delta) error {
 	if delta.Text != "" {
 		a.text.WriteString(delta.Text)
 		if a.call.schema == nil {
-			a.printed = true
 			_ = a.send("text", wire.Text{Text: delta.Text})
 		}
 	}
 	return a.emitErr
 }
+
+// printed reports whether text has gone to the reader. Under a schema it is held back.
+func (a *attempt) printed() bool { return a.call.schema == nil && a.text.Len() > 0 }
 
 // release sends the text that was held back for the schema's check. Words beside a call are not the answer yet.
 func (a *attempt) release(message *wire.Message, calling bool) (err error) {

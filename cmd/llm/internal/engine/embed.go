@@ -36,12 +36,8 @@ func (e *Engine) Embed(ctx context.Context, request wire.Embed, emit rpc.Emit) (
 	}
 	embedded := wire.Embedded{Model: model.ID, Vectors: []wire.JSON{}}
 	for rest := request.Input; len(rest) > 0; {
-		count, size := 1, len(rest[0])
-		for ; count < min(len(rest), EmbedBatch) && size+len(rest[count]) <= EmbedBatchBytes; count++ {
-			size += len(rest[count])
-		}
 		// The provider's params are left out: they are for answers, and would be refused.
-		batch := wire.Embed{Model: ownName(model), Input: rest[:count], Params: maps.Clone(request.Params)}
+		batch := wire.Embed{Model: ownName(model), Input: wire.FirstBatch(rest, EmbedBatch, EmbedBatchBytes), Params: maps.Clone(request.Params)}
 		err := e.retrying(ctx, emit, func() *wire.Failure {
 			vectors, err := e.embedBatch(ctx, way, model, batch, emit)
 			if err != nil {
@@ -53,7 +49,7 @@ func (e *Engine) Embed(ctx context.Context, request wire.Embed, emit rpc.Emit) (
 		if err != nil {
 			return wire.Embedded{}, err
 		}
-		rest = rest[count:]
+		rest = rest[len(batch.Input):]
 	}
 	return embedded, nil
 }

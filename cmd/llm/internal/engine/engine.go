@@ -80,7 +80,7 @@ func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wir
 			return nil
 		}
 		failure := way.Explain(err)
-		if failure.Message = try.partial(); try.printed && e.Pace == nil {
+		if failure.Message = try.partial(); try.printed() && e.Pace == nil {
 			failure.RetryAfter = nil // what has been printed cannot be taken back
 		}
 		if failure.Kind == wire.KindOverflow {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/catalogue"
 	"kumi/cmd/llm/internal/request"
@@ -100,7 +98,7 @@ var showSchemas = []string{"anthropic", "google", "bedrock"}
 func withSchema(messages []backend.Message, schema wire.JSON) []backend.Message {
 	demand := strings.TrimSpace(prompts.Schema) + "\n" + string(schema)
 	if messages[0].Role == wire.System {
-		demand, messages = gjson.ParseBytes(messages[0].Content).Str+"\n\n"+demand, messages[1:]
+		demand, messages = wire.Unquoted(messages[0].Content)+"\n\n"+demand, messages[1:]
 	}
 	return slices.Concat([]backend.Message{{Role: wire.System, Content: wire.String(demand)}}, messages)
 }

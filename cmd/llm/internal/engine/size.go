@@ -68,7 +68,7 @@ func (c *Call) textTokens() (count int) {
 		count += tokens.Estimate(tool.Name+" "+tool.Description) + tokens.Estimate([]byte(tool.Parameters))
 	}
 	for _, message := range c.Request.Messages {
-		count += perMessage + tokens.Estimate(gjson.ParseBytes(message.Content).Str)
+		count += perMessage + tokens.Estimate(wire.Unquoted(message.Content))
 		for _, call := range message.ToolCalls {
 			count += tokens.Estimate(call.Name + call.Arguments)
 		}

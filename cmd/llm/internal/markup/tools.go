@@ -113,4 +113,4 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 	return request, nil
 }
 
-func textOf(message backend.Message) string { return gjson.ParseBytes(message.Content).Str }
+func textOf(message backend.Message) string { return wire.Unquoted(message.Content) }

@@ -105,7 +105,7 @@ func stillHolds(items []wire.JSON, message backend.Message) bool {
 		}
 	}
 	// A stored message may lose the blanks at its ends.
-	same := strings.TrimSpace(text.String()) == strings.TrimSpace(gjson.ParseBytes(message.Content).Str)
+	same := strings.TrimSpace(text.String()) == strings.TrimSpace(wire.Unquoted(message.Content))
 	return len(items) > 0 && same && slices.EqualFunc(ids, message.ToolCalls, func(id string, call wire.ToolCall) bool { return id == call.ID })
 }
 

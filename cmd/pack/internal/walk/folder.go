@@ -180,7 +180,7 @@ func (w *walker) folderAt(ctx context.Context, path, start string) (*folder, err
 	has := func(name string) bool { return exists(path + name) }
 	parent, s := &folder{}, wanted
 	above := withSlash(filepath.Dir(filepath.Clean(path)))
-	if path != "/" && (strings.HasPrefix(above, w.here) || strings.HasPrefix(above, start) || !has(".git") && inRepository(above)) {
+	if path != "/" && (strings.HasPrefix(above, w.here) || strings.HasPrefix(above, start) || !has(".git") && dirs.Repository(above) != "") {
 		var err error
 		if parent, err = w.folderAt(ctx, above, start); err != nil {
 			return nil, err
@@ -190,15 +190,6 @@ func (w *walker) folderAt(ctx context.Context, path, start string) (*folder, err
 	f, err := w.enter(ctx, *parent, path, s, has)
 	w.folders[path] = f
 	return f, err
-}
-
-func inRepository(path string) bool {
-	for above := range dirs.Upwards(path) {
-		if exists(filepath.Join(above, ".git")) {
-			return true
-		}
-	}
-	return false
 }
 
 func exists(path string) bool {
