@@ -20,6 +20,14 @@ import (
 // readQuestion reads the input of one question, and returns its request.
 func readQuestion(ctx context.Context, cmd *cli.Command, f form, offline bool) (r backend.Request, err error) {
 	r = f.base
+	if cmd.IsSet("var") {
+		for i, source := range f.attachments {
+			var missing []string
+			if f.attachments[i], missing = template.Fill(source, f.lookUp); len(missing) > 0 {
+				return r, noValue(missing[0])
+			}
+		}
+	}
 	prompt := input.Prompt{Words: f.words, NoStdin: cmd.Bool("no-stdin") || slices.Contains(f.attachments, "-"), Optional: len(f.attachments) > 0}
 	if cmd.Bool("messages") {
 		if prompt.NoStdin {
@@ -52,21 +60,26 @@ func readQuestion(ctx context.Context, cmd *cli.Command, f form, offline bool) (
 	return r, nil
 }
 
+func (f form) lookUp(name string) (string, bool) {
+	value, known := f.vars[name]
+	return value, known
+}
+
+func noValue(name string) error {
+	return exit.Errorf(exit.Usage, "{{%s}} has no value; give it with --var %[1]s=VALUE", name)
+}
+
 // fill puts the input where the template says, or else after it. Stdin is data, and is never filled.
 func (f form) fill(ctx context.Context, cmd *cli.Command, prompt input.Prompt) (system string, content wire.JSON, err error) {
-	lookUp := func(name string) (string, bool) {
-		value, known := f.vars[name]
-		return value, known
-	}
 	names := template.Names(f.system, f.prompt)
 	if cmd.IsSet("var") {
 		var missing []string
-		prompt.Words, missing = template.Fill(prompt.Words, lookUp)
+		prompt.Words, missing = template.Fill(prompt.Words, f.lookUp)
 		names = append(names, missing...)
 	}
 	for _, name := range names {
 		if _, known := f.vars[name]; !known && name != template.Input {
-			return "", nil, exit.Errorf(exit.Usage, "{{%s}} has no value; give it with --var %[1]s=VALUE", name)
+			return "", nil, noValue(name)
 		}
 	}
 	_, given := f.vars[template.Input]
@@ -81,8 +94,8 @@ func (f form) fill(ctx context.Context, cmd *cli.Command, prompt input.Prompt) (
 	if placed {
 		f.vars[template.Input], text = text, ""
 	}
-	system, _ = template.Fill(f.system, lookUp)
-	filled, _ := template.Fill(f.prompt, lookUp)
+	system, _ = template.Fill(f.system, f.lookUp)
+	filled, _ := template.Fill(f.prompt, f.lookUp)
 	if filled != "" && text != "" {
 		filled = strings.TrimSuffix(filled, "\n") + "\n\n"
 	}
