@@ -1,6 +1,7 @@
 VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # cli's templates would keep the linker from dropping unused code, a fifth of each program.
 FLAGS := -tags urfave_cli_no_template,urfave_cli_no_completion -trimpath -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
+PROGRAMS := ./cmd/... $(filter-out ./util/bench ./util/demo,$(wildcard ./util/*))
 AREA ?= all
 # Linux caches a file that the linker wrote in small pages, and a copy in large ones, which starts a tenth sooner.
 recopy = for program in "$(1)"/*; do [ -d "$$program" ] || { cp "$$program" "$$program.new" && mv -f "$$program.new" "$$program"; } || exit; done
@@ -8,7 +9,7 @@ recopy = for program in "$(1)"/*; do [ -d "$$program" ] || { cp "$$program" "$$p
 .PHONY: build demo test test-race test-real lint bench
 
 build:
-	CGO_ENABLED=0 go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" ./cmd/...
+	CGO_ENABLED=0 go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" $(PROGRAMS)
 	@$(call recopy,$${KUMI_BUILD_DIR:-bin})
 
 demo: build
@@ -18,7 +19,7 @@ test: build
 	KUMI_TEST_BIN="$$PWD/bin" go test -count=1 ./...
 
 test-race:
-	go build -race -o bin/race/ ./cmd/...
+	go build -race -o bin/race/ $(PROGRAMS)
 	KUMI_TEST_BIN="$$PWD/bin/race" go test -race -count=1 ./...
 
 test-real: build

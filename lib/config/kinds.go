@@ -77,3 +77,18 @@ func price(name string, part func(*wire.Price) *float64) Setting {
 		return value >= 0 && !math.IsInf(value, 0)
 	})
 }
+
+// list is a setting whose store adds to what weaker files have said.
+func list[T any](pattern, wanted string, store func(*Settings, Key, T) bool) Setting {
+	return Setting{pattern, false, func(s *Settings, key Key, value any) error {
+		items, ok := value.([]any)
+		for _, item := range items {
+			typed, isTyped := item.(T)
+			ok = ok && isTyped && store(s, key, typed)
+		}
+		if !ok {
+			return errors.New("must be a list of " + wanted)
+		}
+		return nil
+	}}
+}

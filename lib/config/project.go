@@ -138,7 +138,7 @@ func (s *Settings) readProject() error {
 	case err == nil && len(project.Files) == 0:
 		return nil
 	case err == nil && project.Trusted():
-		s.ProjectFiles = project.Files
+		s.ProjectFiles, s.inProject = project.Files, true
 		return s.read(filepath.Join(s.Project, fileName), project.Files[fileName])
 	case os.Getenv(warnedVariable) == s.Project:
 		return nil

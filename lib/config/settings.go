@@ -26,12 +26,18 @@ type Settings struct {
 	// Prices holds the user's own, by PROVIDER/MODEL.
 	Prices     map[string]*wire.Price
 	Compaction Compaction
+	// Name is what the agent calls itself.
+	Name  string
+	Agent Agent
 	// Values lists every setting as it was read, the weakest first.
 	Values []Value
 	// Project is the nearest .kumi folder, if any, trusted or not.
 	Project string
 	// ProjectFiles is the content of its files as it was trusted, by path within it.
 	ProjectFiles map[string][]byte
+
+	// inProject is set while a project's file is read.
+	inProject bool
 }
 
 // Compaction says when a conversation is summarised: at Ratio of the model's context, all but the last Keep messages.
@@ -62,7 +68,7 @@ type Setting struct {
 const maxVariableName = 30
 
 // Known lists every setting.
-var Known = []Setting{
+var Known = append([]Setting{
 	text("model", func(s *Settings, _ Key, v string) { s.Model = v }),
 	text("aliases.*", func(s *Settings, k Key, v string) { s.Aliases[k[1]] = v }),
 	text("embedding_model", func(s *Settings, _ Key, v string) { s.EmbeddingModel = v }),
@@ -111,12 +117,13 @@ var Known = []Setting{
 		s.provider(k[1]).Params[k[3]] = v
 		return nil
 	}},
-}
+}, agentSettings()...)
 
 func defaults() *Settings {
 	return &Settings{
 		Aliases: map[string]string{}, Providers: map[string]*Provider{}, Prices: map[string]*wire.Price{},
 		Retries: 3, IdleTimeout: 600, History: true, Catalogue: "https://models.dev/api.json", Compaction: Compaction{Ratio: 0.75, Keep: 5},
+		Agent: Agent{Mode: wire.ModeAsk, MaxSteps: 200, Patience: 300},
 	}
 }
 

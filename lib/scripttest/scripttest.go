@@ -39,7 +39,7 @@ func Bin(t *testing.T) string {
 		return dir
 	}
 	dir := t.TempDir()
-	build := exec.Command("go", "build", "-o", dir, "./cmd/...")
+	build := exec.Command("make", "build", "KUMI_BUILD_DIR="+dir)
 	build.Dir = Root()
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

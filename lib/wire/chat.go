@@ -63,3 +63,16 @@ type Meta struct {
 	Key   string  `json:"key"`
 	Value *string `json:"value,omitzero"`
 }
+
+// Added is the body of the done event that ends an add request: the names of the message's files.
+type Added struct {
+	Files []string `json:"files"`
+}
+
+// Rewind is the body of chat's rewind request, which sets aside the message in File and all after it.
+type Rewind struct {
+	File string `json:"file"`
+}
+
+// KeepKey is the key of chat's meta whose value ends each summary, word for word.
+const KeepKey = "keep"

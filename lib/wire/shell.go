@@ -6,6 +6,8 @@ const (
 	ShellInput     = "input"
 	ShellWait      = "wait"
 	ShellInterrupt = "interrupt"
+	ShellState     = "state"
+	ShellResume    = "resume"
 	ShellOutput    = "output"
 )
 
@@ -38,4 +40,14 @@ type ShellResult struct {
 	Notes []string `json:"notes,omitempty"`
 	// Dir is the shell's working directory.
 	Dir string `json:"dir,omitzero"`
+}
+
+// Surroundings is the body of the done event that ends shell's state request, and of its resume request.
+type Surroundings struct {
+	Dir string `json:"dir"`
+	// Exports are those that commands have set or changed, and Unset those that they have removed.
+	Exports map[string]string `json:"exports,omitempty"`
+	Unset   []string          `json:"unset,omitempty"`
+	// Shadowed names the shell's functions and aliases. Resume does not bring them back.
+	Shadowed []string `json:"shadowed,omitempty"`
 }

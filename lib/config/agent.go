@@ -1,0 +1,150 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kumi/lib/confine"
+	"kumi/lib/term"
+	"kumi/lib/wire"
+)
+
+// Agent is what [agent], [features] and [projects] say.
+type Agent struct {
+	Mode               string
+	Allow, Deny, Hosts []string
+	Ports              []int
+	// Read and Write are paths for the sandbox, and PassEnv the secrets that the shell keeps.
+	Read, Write, PassEnv []string
+	MaxSteps             int
+	// MaxCost is in US dollars; MaxTime and Patience, which is with a provider that is down, are in seconds.
+	MaxCost, MaxTime, Patience float64
+	// Off names the features that are turned off.
+	Off []string
+
+	// projectMode is a trusted project's, which counts only where it is the stricter.
+	projectMode string
+	// own holds the user's own choices for each workspace.
+	own map[string]*Agent
+}
+
+// Features are the names in [features]: the shell, the workspace, and each utility.
+var Features = []string{"shell", "filesystem", "apply", "pack", "llm", "job", "agent", "plan", "show", "skills", "outside"}
+
+// AgentIn returns the settings that hold in a workspace, whose path has no symlinks.
+func (s *Settings) AgentIn(workspace string) Agent {
+	agent := s.Agent
+	if own := agent.own[workspace]; own != nil {
+		agent.Allow, agent.Hosts = slices.Concat(agent.Allow, own.Allow), slices.Concat(agent.Hosts, own.Hosts)
+		if own.Mode != "" {
+			agent.Mode = own.Mode
+		}
+	}
+	if Looser(agent.projectMode, agent.Mode) {
+		term.Warn("a project cannot loosen the mode from %s to %s; choose that with --mode, or in your own settings", agent.Mode, agent.projectMode)
+	} else if agent.projectMode != "" {
+		agent.Mode = agent.projectMode
+	}
+	return agent
+}
+
+// Looser reports whether one mode allows more than another.
+func Looser(mode, than string) bool {
+	return slices.Index(wire.Modes, mode) > slices.Index(wire.Modes, than)
+}
+
+// CheckMode refuses what is no mode.
+func CheckMode(mode string) error {
+	if !slices.Contains(wire.Modes, mode) {
+		return errors.New("must be read, ask, auto or yolo")
+	}
+	return nil
+}
+
+func agentSettings() []Setting {
+	everywhere := func(s *Settings, _ Key) *Agent { return &s.Agent }
+	settings := slices.Concat(grants("agent", everywhere), []Setting{
+		text("name", func(s *Settings, _ Key, v string) { s.Name = v }),
+		texts("agent.deny", `patterns, such as ["git push *"]`, func(s *Settings, _ Key) *[]string { return &s.Agent.Deny }),
+		texts("agent.pass_env", `variables' names, such as ["NPM_TOKEN"]`, func(s *Settings, _ Key) *[]string { return &s.Agent.PassEnv }),
+		texts("agent.read", `paths, such as ["~/notes"]`, func(s *Settings, _ Key) *[]string { return &s.Agent.Read }),
+		texts("agent.write", `folders, such as ["~/scratch"]`, func(s *Settings, _ Key) *[]string { return &s.Agent.Write }),
+		list("agent.ports", "ports, such as [5432]", func(s *Settings, _ Key, port int64) bool {
+			s.Agent.Ports = append(s.Agent.Ports, int(port))
+			return confine.CheckPort(int(port)) == nil
+		}),
+		number("agent.max_steps", "a whole number above 0", func(s *Settings, _ Key, v float64) bool {
+			s.Agent.MaxSteps = int(v)
+			return v > 0 && v == float64(int(v))
+		}),
+		amount("agent.max_cost", "US dollars", func(a *Agent) *float64 { return &a.MaxCost }),
+		amount("agent.max_time", "a number of seconds", func(a *Agent) *float64 { return &a.MaxTime }),
+		amount("agent.patience", "a number of seconds", func(a *Agent) *float64 { return &a.Patience }),
+	})
+	for _, setting := range grants("projects.*", ownChoices) {
+		store := setting.store
+		setting.store = func(s *Settings, key Key, value any) error {
+			if s.inProject || !filepath.IsAbs(key[1]) {
+				return errors.New("belongs in the user's own file, under a workspace's full path")
+			}
+			return store(s, key, value)
+		}
+		settings = append(settings, setting)
+	}
+	for _, feature := range Features {
+		settings = append(settings, truth("features."+feature, func(s *Settings, _ Key, on bool) {
+			if !on { // so a project cannot turn on what the user has turned off
+				s.Agent.Off = append(s.Agent.Off, feature)
+			}
+		}))
+	}
+	return settings
+}
+
+// grants are the settings that can hold for one workspace alone.
+func grants(table string, agent func(*Settings, Key) *Agent) []Setting {
+	return []Setting{
+		{table + ".mode", true, func(s *Settings, key Key, value any) error {
+			mode, _ := value.(string)
+			if s.inProject {
+				s.Agent.projectMode = mode
+			} else {
+				agent(s, key).Mode = mode
+			}
+			return CheckMode(mode)
+		}},
+		texts(table+".allow", `patterns, such as ["go test *"]`, func(s *Settings, key Key) *[]string { return &agent(s, key).Allow }),
+		list(table+".hosts", `hosts' names, such as ["example.com", "*.example.org"]`, func(s *Settings, key Key, host string) bool {
+			agent(s, key).Hosts = append(agent(s, key).Hosts, host)
+			return confine.CheckHost(host) == nil
+		}),
+	}
+}
+
+func ownChoices(s *Settings, key Key) *Agent {
+	workspace := filepath.Clean(key[1])
+	if s.Agent.own == nil {
+		s.Agent.own = map[string]*Agent{}
+	}
+	if s.Agent.own[workspace] == nil {
+		s.Agent.own[workspace] = &Agent{}
+	}
+	return s.Agent.own[workspace]
+}
+
+func texts(pattern, wanted string, field func(*Settings, Key) *[]string) Setting {
+	return list(pattern, wanted, func(s *Settings, key Key, item string) bool {
+		*field(s, key) = append(*field(s, key), item)
+		return strings.TrimSpace(item) != ""
+	})
+}
+
+func amount(pattern, unit string, field func(*Agent) *float64) Setting {
+	return number(pattern, fmt.Sprint(unit, ", 0 or more"), func(s *Settings, _ Key, v float64) bool {
+		*field(&s.Agent) = v
+		return v >= 0
+	})
+}
