@@ -16,4 +16,6 @@ type Restored struct {
 	Changed []string `json:"changed,omitempty"`
 	// Left are the files and refs that were changed since, and so were left alone.
 	Left []string `json:"left,omitempty"`
+	// Failed says, a sentence each, what could not be put back.
+	Failed []string `json:"failed,omitempty"`
 }
