@@ -14,12 +14,12 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/chat/internal/editor"
 	"kumi/cmd/chat/internal/store"
 	"kumi/cmd/chat/internal/turn"
 	"kumi/lib/answer"
 	"kumi/lib/attach"
 	"kumi/lib/current"
+	"kumi/lib/editor"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/term"

@@ -15,10 +15,10 @@ import (
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/kept"
 	"kumi/cmd/llm/internal/records"
-	"kumi/cmd/llm/internal/template"
 	"kumi/lib/answer"
 	"kumi/lib/httpapi"
 	"kumi/lib/input"
+	"kumi/lib/template"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )

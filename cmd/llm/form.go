@@ -14,10 +14,10 @@ import (
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/request"
 	"kumi/cmd/llm/internal/schema"
-	"kumi/cmd/llm/internal/template"
 	"kumi/lib/answer"
 	"kumi/lib/exit"
 	"kumi/lib/input"
+	"kumi/lib/template"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )

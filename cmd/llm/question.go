@@ -9,10 +9,10 @@ import (
 
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/request"
-	"kumi/cmd/llm/internal/template"
 	"kumi/lib/attach"
 	"kumi/lib/exit"
 	"kumi/lib/input"
+	"kumi/lib/template"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )

@@ -11,8 +11,8 @@ import (
 
 	"kumi/cmd/llm/internal/kept"
 	"kumi/cmd/llm/internal/records"
-	"kumi/cmd/llm/internal/template"
 	"kumi/lib/attach"
+	"kumi/lib/template"
 	"kumi/lib/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"kumi/cmd/llm/internal/records"
-	"kumi/cmd/llm/internal/template"
+	"kumi/lib/template"
 )
 
 // Prompt is what is said of each record, with its {{names}} still to fill.

@@ -59,7 +59,7 @@ func Load(settings *config.Settings, name string) (*Template, error) {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if content, err = prompts.Templates.ReadFile("templates/" + file); err != nil {
-			return nil, exit.Errorf(exit.Usage, "there is no template %.60q; write %s, or use one of: %s", name, path, strings.Join(names(settings), ", "))
+			return nil, exit.Errorf(exit.Usage, "there is no template %.60q; write %s, or use one of: %s", name, path, strings.Join(All(settings), ", "))
 		}
 	}
 	if err != nil {
@@ -72,7 +72,8 @@ func Load(settings *config.Settings, name string) (*Template, error) {
 	return parse(path, text)
 }
 
-func names(settings *config.Settings) []string {
+// All returns the name of every template.
+func All(settings *config.Settings) []string {
 	paths, _ := fs.Glob(prompts.Templates, "templates/*.md")
 	if folder, err := dirs.Config("prompts"); err == nil {
 		own, _ := fs.Glob(os.DirFS(folder), "*.md")
