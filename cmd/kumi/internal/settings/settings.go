@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 
@@ -25,6 +26,9 @@ import (
 
 // ParseKey reads a key as people type it: a name with dots, such as llama.cpp, needs no quotes.
 func ParseKey(typed string) (config.Key, config.Setting, error) {
+	if key, setting := exactKey(typed); setting != nil {
+		return key, *setting, nil
+	}
 	// The last patterns are the longest, and the name of a param may be that of a setting.
 	for _, setting := range slices.Backward(config.Known) {
 		pattern := "^(" + strings.NewReplacer(".", `)\.(`, "*", ".+?").Replace(setting.Pattern) + ")$"
@@ -41,9 +45,27 @@ func ParseKey(typed string) (config.Key, config.Setting, error) {
 	return nil, config.Setting{}, exit.Errorf(exit.Usage, "%w", config.Unknown(strings.Split(typed, ".")))
 }
 
+// exactKey reads a key in TOML's own spelling, in which a name can hold any character.
+func exactKey(typed string) (config.Key, *config.Setting) {
+	statements := config.Statements(typed + " = 0")
+	if len(statements) != 1 || statements[0].Heading {
+		return nil, nil
+	}
+	return statements[0].Key, settingOf(statements[0].Key)
+}
+
+func settingOf(key config.Key) *config.Setting {
+	for _, setting := range config.Known {
+		if slices.EqualFunc(strings.Split(setting.Pattern, "."), key, func(part, name string) bool { return part == "*" || part == name }) {
+			return &setting
+		}
+	}
+	return nil
+}
+
 // Set checks a value, saves it, and returns its key.
 func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
-	key, setting, err := ParseKey(typedKey)
+	key, setting, err := keyToSave(typedKey, typedValue)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +79,17 @@ func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
 	if err := setting.Check(key, value); err != nil {
 		return nil, exit.Errorf(exit.Usage, "%s %w", key, err)
 	}
-	return key, change(ctx, func(doc *document) { doc.set(key, value) })
+	return key, change(ctx, func(doc *document) error {
+		doc.set(key, value)
+		return nil
+	})
+}
+
+func keyToSave(typedKey, typedValue string) (config.Key, config.Setting, error) {
+	if !utf8.ValidString(typedKey) || !utf8.ValidString(typedValue) {
+		return nil, config.Setting{}, exit.Errorf(exit.Usage, "TOML holds only UTF-8, which the key or the value is not; nothing was saved")
+	}
+	return ParseKey(typedKey)
 }
 
 // parseValue reads TOML, else JSON's way of writing a table, else plain text.
@@ -75,11 +107,15 @@ func parseValue(typed string) any {
 // Unset removes a key and all below it, known or not.
 func Unset(ctx context.Context, typedKey string) error {
 	found := false
-	err := change(ctx, func(doc *document) {
-		if key := find(doc.table, strings.ReplaceAll(typedKey, `"`, "")); key != nil {
-			found = true
+	err := change(ctx, func(doc *document) error {
+		key, _ := exactKey(typedKey)
+		if key == nil || At(doc.table, key) == nil {
+			key = find(doc.table, strings.ReplaceAll(typedKey, `"`, ""))
+		}
+		if found = key != nil; found {
 			doc.set(key, nil)
 		}
+		return nil
 	})
 	if err == nil && !found {
 		_, _, err = ParseKey(typedKey) // a setting that is not set is as wanted, but a typo is not
@@ -104,7 +140,7 @@ func find(table map[string]any, typed string) config.Key {
 }
 
 // change edits the file under a lock, so that no parallel change is lost.
-func change(ctx context.Context, edit func(*document)) error {
+func change(ctx context.Context, edit func(*document) error) error {
 	path, err := config.UserFile()
 	if err != nil {
 		return err
@@ -126,8 +162,8 @@ func change(ctx context.Context, edit func(*document)) error {
 		return err
 	}
 	doc := &document{text, table}
-	if edit(doc); doc.text == text {
-		return nil
+	if err := edit(doc); err != nil || doc.text == text {
+		return err
 	}
 	if _, _, err := config.Syntax(path, []byte(doc.text)); err != nil {
 		return fmt.Errorf("that change does not fit how %s is written; make it in an editor", path)
