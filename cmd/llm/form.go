@@ -13,10 +13,10 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/request"
-	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/answer"
 	"kumi/lib/exit"
 	"kumi/lib/input"
+	"kumi/lib/schemas"
 	"kumi/lib/template"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -87,9 +87,9 @@ func readBase(cmd *cli.Command, from *template.Template) (r backend.Request, err
 		}
 	}
 	if cmd.IsSet("schema") {
-		r.Schema, err = schema.Read(cmd.String("schema"))
+		r.Schema, err = schemas.Read(cmd.String("schema"))
 	} else if from.Schema != "" {
-		r.Schema, err = schema.Parse("the template's schema", from.Schema) // never a file: a template may be another's
+		r.Schema, err = schemas.Parse("the template's schema", from.Schema) // never a file: a template may be another's
 	}
 	return r, err
 }

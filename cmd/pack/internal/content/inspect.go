@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"kumi/cmd/pack/internal/notes"
-	"kumi/cmd/pack/internal/secret"
 	"kumi/cmd/pack/internal/walk"
+	"kumi/lib/secret"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 
 	"kumi/cmd/pack/internal/git"
 	"kumi/cmd/pack/internal/notes"
-	"kumi/cmd/pack/internal/secret"
+	"kumi/lib/secret"
 )
 
 // descent is the walk of one folder.

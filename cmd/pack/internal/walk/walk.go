@@ -18,7 +18,7 @@ import (
 
 	"kumi/cmd/pack/internal/glob"
 	"kumi/cmd/pack/internal/notes"
-	"kumi/cmd/pack/internal/secret"
+	"kumi/lib/secret"
 )
 
 // File is one that was chosen.

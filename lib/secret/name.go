@@ -1,4 +1,4 @@
-// Package secret knows the files that should not reach a model unasked.
+// Package secret knows the files and variables that should not reach a model unasked.
 //
 // It goes by names, and by the content of private keys. A search of all source
 // for passwords would be slow, and would drop files that a user needs.

@@ -1,0 +1,53 @@
+package secret
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// topOf returns the top of the git repository that holds a file, or "".
+func topOf(file string) string {
+	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(folder + "/.git"); err == nil {
+			return folder
+		}
+	}
+	return ""
+}
+
+// repositories keeps the index that was read last.
+type repositories struct {
+	top   string
+	index []byte
+}
+
+// tracks reports whether git holds this very content, so that `git show` would
+// print it anyway. It goes by the content's hash, not by the file's name: a
+// confined command can add any name to the index, but not the hash of what it cannot read.
+func (r *repositories) tracks(top string, content []byte) bool {
+	if r.top != top {
+		r.top, r.index = top, indexOf(top)
+	}
+	holds := func(content []byte) bool {
+		blob := fmt.Appendf(nil, "blob %d\x00%s", len(content), content)
+		short, long := sha1.Sum(blob), sha256.Sum256(blob)
+		return bytes.Contains(r.index, short[:]) || bytes.Contains(r.index, long[:])
+	}
+	return holds(content) || bytes.Contains(content, []byte("\r\n")) && holds(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))
+}
+
+func indexOf(top string) []byte {
+	folder := top + "/.git"
+	if link, err := Read(folder); err == nil { // a worktree or a submodule
+		if folder = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(folder) {
+			folder = filepath.Join(top, folder)
+		}
+	}
+	index, _ := read(folder+"/index", 256<<20) // with none, nothing is tracked
+	return index
+}
