@@ -19,7 +19,15 @@ import (
 )
 
 func list(ctx context.Context, cmd *cli.Command) error {
-	listings, err := store.List()
+	var having []store.Value
+	for _, pair := range cmd.StringSlice("meta") {
+		key, text, found := strings.Cut(pair, "=")
+		if !found {
+			return tool.Usagef(cmd, "--meta takes KEY=VALUE, not %.80q", pair)
+		}
+		having = append(having, store.Value{Key: key, Text: text})
+	}
+	listings, err := store.List(having...)
 	if err != nil {
 		return err
 	}

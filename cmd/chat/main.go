@@ -86,7 +86,8 @@ func main() {
 			Action:      search,
 		}, {
 			Name: "list", Usage: "list the conversations, the newest first",
-			Description: tool.Examples("Prints name, time, number of messages and title, with tabs between.", `chat list | head`),
+			Description: tool.Examples("Prints name, time, number of messages and title, with tabs between.", `chat list | head`, `chat list --meta workspace="$PWD"`),
+			Flags:       []cli.Flag{&cli.StringSliceFlag{Name: "meta", Usage: "list only those with the value `KEY=VALUE`; with no VALUE, those without KEY"}},
 			Action:      list,
 		}, {
 			Name: "show", ArgsUsage: "[NAME]", Usage: "print the conversation",

@@ -30,6 +30,7 @@ func serve(ctx context.Context) error {
 		"add":      s.whenOpen(rpc.Handle(s.add)),
 		"generate": s.whenOpen(rpc.Handle(s.generate)),
 		"compact":  s.whenOpen(rpc.Handle(s.compact)),
+		"rewind":   s.whenOpen(rpc.Handle(s.rewind)),
 		"read":     s.whenOpen(s.read),
 		"meta":     s.whenOpen(rpc.Handle(s.meta)),
 	}
@@ -75,16 +76,21 @@ func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opene
 	return wire.Opened{Name: filepath.Base(dir), Dir: dir}, nil
 }
 
-func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (map[string][]string, error) {
+func (s *server) add(ctx context.Context, request wire.Add, _ rpc.Emit) (added wire.Added, err error) {
 	if err := load(ctx, request.Message.Attachments); err != nil {
-		return nil, err
+		return added, err
 	}
 	if request.Message.Role == wire.Assistant {
 		if err := turn.Remember(s.conversation, request.Model); err != nil {
-			return nil, err
+			return added, err
 		}
 	}
-	files, err := s.conversation.Adopt(request)
+	added.Files, err = s.conversation.Adopt(request)
+	return added, err
+}
+
+func (s *server) rewind(_ context.Context, request wire.Rewind, _ rpc.Emit) (any, error) {
+	files, err := s.conversation.Rewind(request.File)
 	return map[string][]string{"files": files}, err
 }
 

@@ -27,7 +27,7 @@ import (
 const patience = 20 * time.Second
 
 func TestScripts(t *testing.T) {
-	scripttest.Run(t, "shell", scripttest.Commands{"coprocess": coprocessCommand, "rpc": rpcCommand})
+	scripttest.Run(t, "shell", scripttest.Commands{"coprocess": coprocessCommand, "rpc": rpcCommand, "state": stateCommand})
 }
 
 type peer struct {
@@ -80,6 +80,16 @@ func startPeer(ts *testscript.TestScript) {
 	})
 }
 
+// stateCommand is `state FILE`, which writes the answer to a state request.
+func stateCommand(ts *testscript.TestScript, _ bool, args []string) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	var state wire.Surroundings
+	ts.Check(peerOf(ts).Do(ctx, wire.ShellState, nil, &state, nil))
+	encoded, err := wire.Encode(state)
+	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[0]), encoded, 0o600)))
+}
+
 // rpcCommand is `rpc [-timeout S] [-cancel-at TEXT] [-interrupt-at TEXT] REQUEST [TEXT|@FILE]`.
 // It prints the output on stdout and the notes or the error on stderr, and
 // writes the files result and events. In input, Go's escapes work.
@@ -98,12 +108,17 @@ func rpcCommand(ts *testscript.TestScript, negated bool, args []string) {
 		request.Command = ts.ReadFile(file)
 	}
 
+	var body any = request
+	if flags.Arg(0) == wire.ShellResume {
+		body = wire.JSON(strings.ReplaceAll(strings.ReplaceAll(request.Command, "$WORK", ts.Getenv("WORK")), "\n", ""))
+	}
+
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	var events strings.Builder
 	var result wire.ShellResult
 	var interrupt *rpc.Call
-	err = peerOf(ts).Do(ctx, flags.Arg(0), request, &result, func(event rpc.Line) error {
+	err = peerOf(ts).Do(ctx, flags.Arg(0), body, &result, func(event rpc.Line) error {
 		var text wire.Text
 		err := event.Decode(&text)
 		events.WriteString(text.Text)

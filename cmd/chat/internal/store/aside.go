@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"kumi/lib/dirs"
+	"kumi/lib/exit"
 	"kumi/lib/wire"
 )
 
@@ -26,6 +27,20 @@ func (c *Conversation) Undo() ([]string, error) {
 	}
 	names := c.from(question.number)
 	return names, c.SetAside(names)
+}
+
+// Rewind sets aside the message that a file is part of and all after it, and returns the names of the files. It needs the lock.
+func (c *Conversation) Rewind(name string) ([]string, error) {
+	if err := c.refresh(); err != nil {
+		return nil, err
+	}
+	for _, g := range c.groups(c.files) {
+		if g.role != wire.System && g.role != Summary && slices.ContainsFunc(g.files, func(f *file) bool { return f.name == name }) {
+			names := c.from(g.files[0].number)
+			return names, c.SetAside(names)
+		}
+	}
+	return nil, exit.Errorf(exit.Usage, "%s has no message in %.80q to go back to; name a file that add or read gave", filepath.Base(c.Dir), name)
 }
 
 // Withhold leaves the last answer out of the requests to come, and returns the

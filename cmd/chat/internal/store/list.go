@@ -24,9 +24,13 @@ type Listing struct {
 	Title    string `json:"title"`
 }
 
-// List returns every conversation, the newest first.
-func List() ([]Listing, error) {
-	listings, err := visitAll(func(v *visit) (Listing, bool) { return v.describe(), true })
+// List returns every conversation that has all of these values, the newest first.
+func List(having ...Value) ([]Listing, error) {
+	wanted, err := hasAll(having)
+	if err != nil {
+		return nil, err
+	}
+	listings, err := visitAll(wanted, func(v *visit) (Listing, bool) { return v.describe(), true })
 	slices.SortFunc(listings, newestFirst)
 	return listings, err
 }

@@ -39,6 +39,40 @@ func (c *Conversation) Meta(key string) (*string, error) {
 	return nil, nil
 }
 
+// Value is a key of the meta and what it holds; "" where it is not set.
+type Value struct{ Key, Text string }
+
+func hasAll(values []Value) (_ filter, err error) {
+	names := make([][]string, len(values))
+	for i, value := range values {
+		if names[i], err = metaFiles(value.Key); err != nil {
+			return nil, err
+		}
+	}
+	return func(parent int, conversation string, buffer []byte) bool {
+		for i, value := range values {
+			// There is room for the value in any encoding, and for more, which shows a longer one.
+			if room := 4*len(value.Text) + 16; room > len(buffer) {
+				buffer = make([]byte, room)
+			}
+			if startOfValue(parent, conversation, names[i], buffer) != value.Text {
+				return false
+			}
+		}
+		return true
+	}, nil
+}
+
+func startOfValue(parent int, conversation string, names []string, buffer []byte) string {
+	for _, name := range names {
+		if content, err := readAt(parent, conversation+"/"+name, buffer); err == nil {
+			text, _ := input.Decode(name, input.WholeRunes(content))
+			return withoutNewline(text)
+		}
+	}
+	return ""
+}
+
 // SetTitle keeps a title, on one line. An empty one removes it.
 func (c *Conversation) SetTitle(title string) error {
 	return c.SetMeta("title", strings.Join(strings.Fields(title), " "))

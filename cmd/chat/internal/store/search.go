@@ -36,7 +36,7 @@ func Search(terms []string) ([]Hit, error) {
 	for i, term := range terms {
 		folded[i] = newFolder().fold([]byte(term))
 	}
-	hits, err := visitAll(func(v *visit) (Hit, bool) { return v.search(folded) })
+	hits, err := visitAll(nil, func(v *visit) (Hit, bool) { return v.search(folded) })
 	slices.SortFunc(hits, func(a, b Hit) int { return newestFirst(a.Listing, b.Listing) })
 	return hits, err
 }

@@ -26,9 +26,12 @@ type visit struct {
 	folder *folder
 }
 
-// visitAll gathers what look finds in each conversation. With no index to read
-// it must visit each, so it spends as few system calls as it can, on every core.
-func visitAll[Found any](look func(*visit) (Found, bool)) ([]Found, error) {
+// filter decides on a conversation before its files are listed.
+type filter func(parent int, name string, buffer []byte) bool
+
+// visitAll gathers what look finds in each conversation that is wanted, or with nil in all. With no
+// index to read it must visit each, so it spends as few system calls as it can, on every core.
+func visitAll[Found any](wanted filter, look func(*visit) (Found, bool)) ([]Found, error) {
 	path, err := root()
 	if err != nil {
 		return nil, err
@@ -50,7 +53,7 @@ func visitAll[Found any](look func(*visit) (Found, bool)) ([]Found, error) {
 		workers.Go(func() {
 			v := visit{buffer: make([]byte, visitBuffer), folder: newFolder()}
 			for i := worker; i < len(names); i += len(shares) {
-				if !v.open(parentFD, names[i]) {
+				if wanted != nil && !wanted(parentFD, names[i], v.buffer) || !v.open(parentFD, names[i]) {
 					continue
 				}
 				if found, ok := look(&v); ok {

@@ -72,7 +72,7 @@ func server(shell *session.Session, summary *output.Summary, urgent *interrupts)
 		})
 	}
 	return rpc.Server{
-		InOrder: []string{wire.ShellRun, wire.ShellInput, wire.ShellWait, wire.ShellInterrupt},
+		InOrder: []string{wire.ShellRun, wire.ShellInput, wire.ShellWait, wire.ShellInterrupt, wire.ShellState, wire.ShellResume},
 		Handlers: map[string]rpc.Handler{
 			wire.ShellRun: handler(func(ctx context.Context, request wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Run(ctx, request.Command, session.Timeout(request))
@@ -86,6 +86,10 @@ func server(shell *session.Session, summary *output.Summary, urgent *interrupts)
 			wire.ShellInterrupt: urgent.served(handler(func(context.Context, wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Interrupt(), nil
 			})),
+			wire.ShellState: func(ctx context.Context, _ rpc.Line, _ rpc.Emit) (any, error) { return shell.Surroundings(ctx) },
+			wire.ShellResume: rpc.Handle(func(ctx context.Context, request wire.Surroundings, _ rpc.Emit) (wire.ShellResult, error) {
+				return shell.Resume(ctx, request)
+			}),
 		},
 	}
 }

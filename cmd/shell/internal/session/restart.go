@@ -1,11 +1,7 @@
 package session
 
 import (
-	"fmt"
 	"os"
-	"strconv"
-	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -13,49 +9,7 @@ import (
 	"kumi/lib/term"
 )
 
-const (
-	snapshotFile = "snapshot"
-	restoreFile  = "restore"
-	exitMark     = "exit"
-	// A snapshot past maxPromptSnapshot takes long enough to delay the next
-	// command, so it waits until the shell has been idle for snapshotDelay.
-	maxPromptSnapshot = 32 << 10
-	snapshotDelay     = 20 * time.Millisecond
-)
-
-// snapshotLine makes bash save what a new one needs. Neither exec nor SIGKILL
-// runs the EXIT trap, so it is also sent after commands. The file is written
-// in place, for speed; the mark at both ends shows that it is whole.
-func (s *Session) snapshotLine(mark string) string {
-	// Each part is redirected by itself, or what a DEBUG trap prints would land among them.
-	return fmt.Sprintf(`{ \builtin printf '%%s\0' %[1]s "${PWD-}" >&9; \builtin umask -p >&9; \builtin export -p >&9; \builtin declare -f >&9; `+
-		`\builtin shopt -p extglob >&9; \builtin printf '\0%%s\0' %[1]s >&9; } 2>/dev/null 9<>%[2]s || \builtin :`, mark, term.ShellWord(s.scratch.Path(snapshotFile)))
-}
-
-func (s *Session) requestSnapshot() {
-	bash, line := s.bash, s.snapshotLine(strconv.Itoa(s.bash.asked))
-	info, err := os.Stat(s.scratch.Path(snapshotFile))
-	if err != nil {
-		_ = s.prepareScratch()
-	}
-	if err != nil || info.Size() <= maxPromptSnapshot {
-		bash.send(line)
-		return
-	}
-	s.lateSnapshot = time.AfterFunc(snapshotDelay, func() { bash.send(line) })
-}
-
-// loadSnapshot returns the file's mark, or "" if it is not whole: then the last that was loaded stays.
-func (s *Session) loadSnapshot() string {
-	content, _ := os.ReadFile(s.scratch.Path(snapshotFile))
-	fields := strings.SplitN(string(content), "\x00", 5)
-	if len(fields) < 5 || fields[0] != fields[3] {
-		return ""
-	}
-	s.setDir(fields[1])
-	s.restore = fields[2]
-	return fields[0]
-}
+const restoreFile = "restore"
 
 func (s *Session) prepareScratch() error {
 	err := s.scratch.Write(editorFile, refusingEditor)
@@ -94,7 +48,8 @@ func (s *Session) start(dir string) error {
 	}
 	s.bash = bash
 	s.leader.Store(int64(bash.pid))
-	bash.send(append(lines, `\builtin trap `+term.ShellWord(s.snapshotLine(exitMark))+" EXIT", s.snapshotLine("start"))...)
+	s.latest = s.nextSnapshot(snapshotFile)
+	bash.send(append(lines, `\builtin trap `+term.ShellWord(s.snapshotLine(saving{snapshotFile, exitMark}))+" EXIT", s.snapshotLine(s.latest))...)
 	return nil
 }
 

@@ -51,6 +51,12 @@ type Session struct {
 	dir          atomic.Pointer[string]
 	restore      string
 	lateSnapshot *time.Timer
+	// latest is the last snapshot that bash was told to write; it has no file while one is put off.
+	latest    saving
+	snapshots int
+	known     *known
+	// used is set by the first command.
+	used bool
 
 	// command is the one whose end has not yet been returned, if any.
 	command *command
@@ -137,6 +143,7 @@ func (s *Session) Run(ctx context.Context, text string, timeout time.Duration) (
 		return wire.ShellResult{}, exit.Errorf(exit.Usage, `the command holds a NUL byte, which bash cannot read; write it as printf '\0'`)
 	}
 	s.Clear()
+	s.used = true
 	select {
 	case <-ctx.Done():
 		s.note("the command was cancelled before it started")
@@ -154,6 +161,9 @@ func (s *Session) Run(ctx context.Context, text string, timeout time.Duration) (
 	}
 	if s.lateSnapshot != nil {
 		s.lateSnapshot.Stop()
+	}
+	if s.known != nil && s.latest.file == "" {
+		s.requestGlance() // bash cannot be asked while the command runs
 	}
 	s.noteSurroundings()
 	s.bash.terminal.Reset()
