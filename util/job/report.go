@@ -59,10 +59,16 @@ func (r *report) add(ctx context.Context, job standing, claimed bool) error {
 	if claimed && (err != nil || !fitted) {
 		job.Unclaim()
 	}
-	if err == nil {
+	if err == nil && mayBeRead(os.Stdout) {
 		tellSeen(ctx, r.folder, job)
 	}
 	return err
+}
+
+// mayBeRead is false for a file and for /dev/null, of which the model sees nothing.
+func mayBeRead(out *os.File) bool {
+	info, err := out.Stat()
+	return term.Is(out) || err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func (r *report) print(job standing, whole, share int) (fitted bool, err error) {

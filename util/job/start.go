@@ -65,10 +65,10 @@ func start(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	defer handles.Close()
 	if err := supervise.Launch(job, handles, argv, stdin); err != nil {
 		return errors.Join(err, os.RemoveAll(job.Dir))
 	}
+	handles.Close()
 	tool.SetData(ctx, "name", job.Name)
 	taken := ""
 	if size > 0 {

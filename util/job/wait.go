@@ -62,6 +62,9 @@ func wait(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 		if one {
+			if len(jobs) > 0 {
+				term.Warn("still to be reported: %s", namesOf(jobs))
+			}
 			return report.verdict()
 		}
 	}

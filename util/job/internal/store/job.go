@@ -22,6 +22,7 @@ const (
 	runningFile  = "running"
 	stopFile     = "stop"
 	reportedFile = "reported"
+	replacedFile = "replaced"
 )
 
 // Variable is set, to the job's Mark, for all of a job's processes.
@@ -34,9 +35,7 @@ type Job struct {
 	Command string    `json:"command"`
 	Started time.Time `json:"started"`
 	Dir     string    `json:"-"`
-	// Replaced means that a newer job has the name.
-	Replaced bool `json:"-"`
-	number   int
+	number  int
 }
 
 // What a job can be.
@@ -139,8 +138,13 @@ func (j Job) AskToStop() {
 }
 
 // Reported says whether wait or stop has shown the job's end.
-func (j Job) Reported() bool {
-	_, err := os.Lstat(j.path(reportedFile))
+func (j Job) Reported() bool { return j.has(reportedFile) }
+
+// replaced says whether a newer job has the name.
+func (j Job) replaced() bool { return j.has(replacedFile) }
+
+func (j Job) has(name string) bool {
+	_, err := os.Lstat(j.path(name))
 	return err == nil
 }
 

@@ -57,17 +57,13 @@ func (s Store) All() ([]Job, error) {
 		}
 	}
 	slices.SortFunc(jobs, func(a, b Job) int { return cmp.Compare(a.number, b.number) })
-	newest := map[string]bool{}
-	for i, job := range slices.Backward(jobs) {
-		jobs[i].Replaced, newest[job.Name] = newest[job.Name], true
-	}
 	return jobs, nil
 }
 
 // Current returns the newest job of each name, the oldest first.
 func (s Store) Current() ([]Job, error) {
 	jobs, err := s.All()
-	return slices.DeleteFunc(jobs, func(job Job) bool { return job.Replaced }), err
+	return slices.DeleteFunc(jobs, Job.replaced), err
 }
 
 // Handles are what a supervisor holds: a lock until the command's end has been
@@ -94,8 +90,10 @@ func (s Store) Create(ctx context.Context, name, command string) (Job, Handles, 
 	job := Job{Name: name, Command: command, Started: time.Now()}
 	taken := map[string]bool{}
 	for _, other := range jobs {
-		if other.Name == name && other.State().Is == Running {
-			return Job{}, Handles{}, exit.Errorf(exit.Usage, "%s is still running; choose another name, or job stop %[1]s", name)
+		if other.Name == name {
+			if err := other.giveUpName(); err != nil {
+				return Job{}, Handles{}, err
+			}
 		}
 		job.number, taken[other.Name] = other.number, true
 	}
@@ -116,6 +114,13 @@ func (s Store) Create(ctx context.Context, name, command string) (Job, Handles, 
 	}
 	prune(jobs)
 	return job, handles, nil
+}
+
+func (j Job) giveUpName() error {
+	if j.State().Is == Running {
+		return exit.Errorf(exit.Usage, "%s is still running; choose another name, or job stop %[1]s", j.Name)
+	}
+	return os.WriteFile(j.path(replacedFile), nil, dirs.FileMode)
 }
 
 // furnish writes the record last, since that makes the job visible.
@@ -140,7 +145,7 @@ func (j Job) furnish() (h Handles, err error) {
 
 func prune(jobs []Job) {
 	for i, job := range jobs {
-		crowded := len(jobs)-i > keepCount && (job.Replaced || job.Reported())
+		crowded := len(jobs)-i > keepCount && (job.replaced() || job.Reported())
 		if !crowded && time.Since(job.Started) < keepFor || job.Supervised() {
 			continue
 		}
@@ -157,7 +162,7 @@ func (s Store) WhileCurrent(ctx context.Context, job Job, do func()) {
 		return
 	}
 	defer lock.Close()
-	if current, _ := s.Current(); slices.ContainsFunc(current, func(other Job) bool { return other.Dir == job.Dir }) {
+	if !job.replaced() {
 		do()
 	}
 }

@@ -196,7 +196,7 @@ func (s *supervisor) awaitStop(ctx context.Context) {
 	}
 }
 
-func (s *supervisor) processes() []int {
+func (s *supervisor) processes() []tree.Process {
 	if !s.keepsOrphans {
 		return append(tree.Below(), tree.Marked(store.Variable+"="+s.job.Mark())...)
 	}

@@ -3,7 +3,9 @@ package tree
 
 import (
 	"bytes"
+	"cmp"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -15,21 +17,36 @@ const (
 	Patience = 5 * time.Second
 )
 
+// Process is one that was there a moment ago.
+type Process struct {
+	pid int
+	// ancestors start with the parent.
+	ancestors []int
+}
+
 // End signals the processes that find returns until there are none, and reports whether it got there.
-// Each pid is used in the moment after it was found.
-func End(find func() []int) bool {
+func End(find func() []Process) bool {
 	asked := map[int]bool{}
 	for began, pause := time.Now(), 2*time.Millisecond; time.Since(began) < Patience; pause = min(2*pause, 100*time.Millisecond) {
-		pids := find()
-		if len(pids) == 0 {
+		processes := find()
+		if len(processes) == 0 {
 			return true
 		}
-		for _, pid := range pids {
-			switch {
-			case time.Since(began) > grace:
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			case !asked[pid]:
-				_, _, asked[pid] = syscall.Kill(pid, syscall.SIGTERM), syscall.Kill(pid, syscall.SIGCONT), true
+		// A shell goes before its child, or it would go on to its next command.
+		slices.SortFunc(processes, func(a, b Process) int { return cmp.Compare(len(a.ancestors), len(b.ancestors)) })
+		// What a process starts once it has been asked to end is its cleaning up.
+		cleansUp := func(p Process) bool {
+			return slices.ContainsFunc(p.ancestors, func(pid int) bool { return asked[pid] })
+		}
+		overdue := time.Since(began) > grace
+		if !overdue {
+			processes = slices.DeleteFunc(processes, func(p Process) bool { return asked[p.pid] || cleansUp(p) })
+		}
+		for _, process := range processes {
+			if asked[process.pid] = true; overdue {
+				_ = syscall.Kill(process.pid, syscall.SIGKILL)
+			} else {
+				_, _ = syscall.Kill(process.pid, syscall.SIGTERM), syscall.Kill(process.pid, syscall.SIGCONT)
 			}
 		}
 		time.Sleep(pause)
@@ -38,28 +55,28 @@ func End(find func() []int) bool {
 }
 
 // Marked returns the other processes that were started with an entry in their environment.
-func Marked(entry string) []int {
-	var marked []int
-	for pid := range parents() {
-		if pid != os.Getpid() && bytes.Contains(append([]byte{0}, environment(pid)...), []byte("\x00"+entry+"\x00")) {
-			marked = append(marked, pid)
-		}
-	}
-	return marked
+func Marked(entry string) []Process {
+	return slices.DeleteFunc(all(), func(p Process) bool {
+		return p.pid == os.Getpid() || !bytes.Contains(append([]byte{0}, environment(p.pid)...), []byte("\x00"+entry+"\x00"))
+	})
 }
 
 // Below returns the descendants of this process.
-func Below() []int {
-	parent, self := parents(), os.Getpid()
-	var below []int
+func Below() []Process {
+	self := os.Getpid()
+	return slices.DeleteFunc(all(), func(p Process) bool { return !slices.Contains(p.ancestors, self) })
+}
+
+func all() []Process {
+	parent := parents()
+	var processes []Process
 	for pid, above := range parent {
-		// The count guards against a loop in a list that was read while it changed.
-		for steps := 0; above != self && above > 1 && steps < len(parent); steps++ {
-			above = parent[above]
+		process := Process{pid: pid}
+		// A list that was read while it changed may hold a loop.
+		for ; above > 0 && len(process.ancestors) < len(parent); above = parent[above] {
+			process.ancestors = append(process.ancestors, above)
 		}
-		if above == self {
-			below = append(below, pid)
-		}
+		processes = append(processes, process)
 	}
-	return below
+	return processes
 }
