@@ -48,7 +48,7 @@ func (c *Conversation) AddFrom(message wire.Message, origin Origin) ([]string, e
 		return nil, err
 	}
 	if c.files == nil {
-		if err := c.refresh(); err != nil {
+		if err := c.refreshLive(); err != nil {
 			return nil, err
 		}
 	}
@@ -125,11 +125,16 @@ func (c *Conversation) store(drafts []draft, message wire.Message, origin Origin
 	if err := c.writeNotes(drafts, message.Opaque, origin.Request); err != nil {
 		return err
 	}
+	untouched := c.listed == c.stampOf(".")
 	// Last file first: an answer's text without its calls would pass for a whole answer.
 	for _, draft := range slices.Backward(drafts) {
 		if err := c.write(draft); err != nil {
+			c.listed = stamp{}
 			return err
 		}
+	}
+	if untouched {
+		c.listed = c.stampOf(".")
 	}
 	return nil
 }
@@ -153,7 +158,7 @@ func (c *Conversation) draft(message wire.Message, origin Origin) []draft {
 	add := func(kind, text, callID string) {
 		// What would not read back as text must not make the conversation unreadable.
 		content := withNewline(strings.TrimLeft(strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd"), "\ufeff"))
-		f := &file{name: fileName(number, kind), number: number, kind: kind, text: withoutNewline(content)}
+		f := &file{name: fileName(number, kind), number: number, kind: kind, text: withoutNewline(content), noted: true}
 		drafts, number = append(drafts, draft{f, content, note{File: f.name, CallID: callID}}), number+1
 	}
 	if message.Reasoning != "" {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
@@ -65,13 +66,14 @@ func (c *Conversation) Withhold() (names []string, whole bool, err error) {
 }
 
 // from names the files that go when the messages from a number on do. The
-// system prompt stays, and so does a summary that tells only of earlier ones.
+// system prompt stays, and so does a summary that tells only of earlier ones,
+// which one that ends in the kept value of a later time does not.
 func (c *Conversation) from(number int64) (names []string) {
 	for _, f := range c.files {
 		if f.number < number || f.kind == wire.System {
 			continue
 		}
-		if through, ok := replacedThrough(f); f.kind != Summary || !ok || through >= number {
+		if through, ok := replacedThrough(f); f.kind != Summary || !ok || through >= number || strings.Contains(f.text, keepHeading()) {
 			names = append(names, f.name)
 		}
 	}
@@ -145,7 +147,6 @@ func (c *Conversation) Redo() (restored, displaced []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	sortFiles(listed)
 	for _, f := range listed {
 		restored = append(restored, f.name)
 	}

@@ -4,29 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"golang.org/x/sys/unix"
-
-	"kumi/lib/exit"
 	"kumi/lib/files"
-	"kumi/lib/input"
 	"kumi/lib/term"
-	"kumi/lib/wire"
 )
 
 // Conversation is an open conversation. It is not safe for concurrent use.
 type Conversation struct {
 	Dir string
 
-	dir   *os.File
-	lock  *os.File
+	dir  *os.File
+	lock *os.File
+	// files holds all, or after refreshLive only those that a request needs.
 	files []*file
 	notes notes
+	// listed is the directory's stamp when it last held no file that is unknown here.
+	listed stamp
 	// encoded holds each message as it was last sent, by its first file.
 	encoded map[*file]*encodedMessage
 	syncer  syncer
@@ -81,97 +76,4 @@ func (c *Conversation) warnOnce(name, why string) {
 		c.warned[name] = true
 		term.Warn("leaving out %s: %s", filepath.Join(c.Dir, name), why)
 	}
-}
-
-// refresh brings c.files up to date, and reads only those that changed.
-func (c *Conversation) refresh() error {
-	listed, err := c.list()
-	if err != nil {
-		return fmt.Errorf("cannot read the conversation: %w", err)
-	}
-	known := make(map[string]*file, len(c.files))
-	for _, f := range c.files {
-		known[f.name] = f
-	}
-	c.files = c.files[:0]
-	changed, size := false, int64(0)
-	for _, f := range listed {
-		var stat unix.Stat_t
-		if err := unix.Fstatat(c.fd(), f.name, &stat, 0); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
-			c.warnOnce(f.name, "it is not a readable file")
-			continue
-		}
-		if size += stat.Size; stat.Size > wire.MaxPrompt || size > 16*wire.MaxPrompt {
-			return exit.Errorf(exit.Usage, "%s makes the conversation too large: a message may hold %d MB; move it away", filepath.Join(c.Dir, f.name), wire.MaxPrompt>>20)
-		}
-		if f.stamp = stampOf(&stat); known[f.name] != nil && known[f.name].stamp == f.stamp {
-			c.files = append(c.files, known[f.name])
-			continue
-		}
-		if err := c.read(f); err != nil {
-			return err
-		}
-		c.files, changed = append(c.files, f), true
-	}
-	sortFiles(c.files)
-	if changed {
-		return c.notes.load(c.Dir)
-	}
-	return nil
-}
-
-// list returns the files that hold messages, unread.
-func (c *Conversation) list() ([]*file, error) {
-	if _, err := c.dir.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-	names, err := c.dir.Readdirnames(0)
-	listed := make([]*file, 0, len(names))
-	for _, name := range names {
-		number, kind, ok := parseName(name)
-		switch {
-		case ok && slices.Contains(kinds, kind):
-			listed = append(listed, &file{name: name, number: number, kind: kind})
-		case ok && !strings.HasPrefix(kind, "archived-"): // hinata's deleted messages
-			c.warnOnce(name, "the name must end in one of: "+strings.Join(kinds, ", "))
-		case name == "reasoning": // hinata's later layout
-			entries, _ := os.ReadDir(filepath.Join(c.Dir, name))
-			for _, entry := range entries {
-				if number, _, ok := parseName(strings.Replace(entry.Name(), ".", "-.", 1)); ok {
-					listed = append(listed, &file{name: name + "/" + entry.Name(), number: number, kind: kindReasoning})
-				}
-			}
-		}
-	}
-	return listed, err
-}
-
-func (c *Conversation) read(f *file) error {
-	path := filepath.Join(c.Dir, f.name)
-	content, err := readAt(c.fd(), f.name, make([]byte, f.stamp.size))
-	if err != nil {
-		return &os.PathError{Op: "read", Path: path, Err: err}
-	}
-	text, err := input.Decode(path, content)
-	f.text = withoutNewline(text)
-	return err
-}
-
-// readAt fills buffer from the start of a file. It takes three system calls
-// where os.ReadFile takes nine, and a conversation may be thousands of files.
-func readAt(dir int, name string, buffer []byte) ([]byte, error) {
-	fd, err := unix.Openat(dir, name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	filled := 0
-	for filled < len(buffer) {
-		n, err := unix.Read(fd, buffer[filled:])
-		if err != nil || n == 0 {
-			return buffer[:filled], err
-		}
-		filled += n
-	}
-	return buffer, nil
 }

@@ -31,6 +31,8 @@ type file struct {
 	kind   string
 	stamp  stamp
 	text   string
+	// noted is set once its note, if it has one, is in memory.
+	noted bool
 }
 
 // stamp tells whether a file has changed.

@@ -1,13 +1,16 @@
 package store
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"kumi/lib/dirs"
 	"kumi/lib/wire"
@@ -42,19 +45,43 @@ type notes struct {
 
 func notesPath(dir string) string { return filepath.Join(dir, metaDir, "messages.jsonl") }
 
-func (n *notes) load(dir string) error {
-	content, err := os.ReadFile(notesPath(dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// keepFor keeps the notes on these files and no others. It reads the log only if one of them is new here.
+func (n *notes) keepFor(dir string, held []*file) error {
+	earlier, missing := n.byFile, map[string]*file{}
+	n.byFile = make(map[string]note, len(held))
+	for _, f := range held {
+		if kept, found := earlier[f.name]; !f.noted {
+			missing[f.name] = f
+		} else if found {
+			n.remember(kept)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	if err := n.load(dir, missing); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	clear(n.byFile)
-	for line := range bytes.Lines(content) {
+	for _, f := range missing {
+		f.noted = true
+	}
+	return nil
+}
+
+func (n *notes) load(dir string, wanted map[string]*file) error {
+	log, err := os.Open(notesPath(dir))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	lines := bufio.NewScanner(log)
+	for lines.Buffer(make([]byte, 64<<10), math.MaxInt); lines.Scan(); {
 		var read note
-		if wire.Decode(line, &read) == nil {
+		if wanted[gjson.GetBytes(lines.Bytes(), "file").Str] != nil && wire.Decode(lines.Bytes(), &read) == nil {
 			n.remember(read)
 		}
 	}
-	return nil
+	return lines.Err()
 }
 
 func (n *notes) remember(added note) {

@@ -56,7 +56,7 @@ func (r *Request) add(message *encodedMessage) {
 // after those that it replaces. Whatever was edited or deleted, it is valid:
 // each call has a result, and each result a call.
 func (c *Conversation) Request(tools, schema wire.JSON) (*Request, error) {
-	if err := c.refresh(); err != nil {
+	if err := c.refreshLive(); err != nil {
 		return nil, err
 	}
 	files, err := c.filesToSend()

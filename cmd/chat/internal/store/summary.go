@@ -67,16 +67,19 @@ type Sized struct {
 type History struct {
 	// Total is an estimate of all its tokens, and Fixed of those of the system prompt and the tools.
 	Total, Fixed int
-	// Summary is the one in force, and Messages are those after it.
+	// Summary is the one in force, less the Keep that it ends in, and Messages are those after it.
 	Summary  Sized
 	Messages []Sized
 	// Task is the user's last message, whether or not a summary has replaced it.
 	Task Sized
+	// Keep is what each summary ends in.
+	Keep string
 }
 
 // History takes a request apart.
-func (c *Conversation) History(request *Request) History {
-	history := History{Fixed: tokens.Estimate(request.offered)}
+func (c *Conversation) History(request *Request) (History, error) {
+	keep, err := c.Meta(wire.KeepKey)
+	history := History{Fixed: tokens.Estimate(request.offered), Keep: strings.TrimSpace(*cmp.Or(keep, new("")))}
 	history.Total = history.Fixed
 	for _, sent := range request.sent {
 		sized := c.sized(sent.group)
@@ -85,16 +88,26 @@ func (c *Conversation) History(request *Request) History {
 			history.Fixed += sized.Tokens
 		case Summary:
 			_, sized.Content, _ = strings.Cut(sized.Content, "\n")
+			sized.Content, _, _ = strings.Cut(sized.Content, keepHeading())
+			sized.Tokens = estimate(sized.Message.Message)
 			history.Summary = sized
 		default:
 			history.Messages = append(history.Messages, sized)
 		}
 	}
-	if question := c.lastOf(wire.User); question != nil {
-		history.Task = c.sized(&group{role: wire.User, files: []*file{question}})
+	for _, f := range slices.Backward(c.files) {
+		if f.kind == wire.User && !c.withheld[f.name] && (history.Keep == "" || !isNotice(f)) {
+			history.Task = c.sized(&group{role: wire.User, files: []*file{f}})
+			break
+		}
 	}
-	return history
+	return history, err
 }
+
+// isNotice reports whether a message in the user's role is one that a program such as agent has added.
+func isNotice(f *file) bool { return strings.HasPrefix(f.text, "[") }
+
+func keepHeading() string { return "\n\n" + prompts.Notice("keep") + "\n\n" }
 
 func (c *Conversation) sized(g *group) Sized {
 	message := c.message(g)
@@ -107,16 +120,37 @@ type proposal struct {
 	attachments []wire.Attachment
 }
 
-// Propose puts a summary of the messages up to a number into the requests to
-// come, and leaves the directory alone. A task, if there is one, is quoted in it.
-func (c *Conversation) Propose(summary string, through int64, task *Sized) {
-	text := fmt.Sprintf("<!-- replaces through %d -->\n%s", through, strings.TrimSpace(summary))
-	c.proposed = &proposal{}
-	if task != nil {
-		text += "\n\n" + prompts.Notice("task") + "\n\n" + task.Content
-		c.proposed.attachments = task.Attachments
+// Ending is what follows a summary, word for word. Each part may be empty.
+type Ending struct {
+	Task        string
+	Attachments []wire.Attachment
+	Keep        string
+}
+
+// Tokens is an estimate.
+func (e Ending) Tokens() int {
+	if e.Task == "" && e.Keep == "" && e.Attachments == nil {
+		return 0
 	}
-	c.proposed.file = &file{name: "a proposed summary", number: math.MaxInt64, kind: Summary, text: text}
+	return estimate(wire.Message{Content: e.text(), Attachments: e.Attachments})
+}
+
+func (e Ending) text() (text string) {
+	if e.Task != "" {
+		text = "\n\n" + prompts.Notice("task") + "\n\n" + e.Task
+	}
+	if e.Keep != "" {
+		text += keepHeading() + e.Keep
+	}
+	return text
+}
+
+// Propose puts a summary of the messages up to a number into the requests to
+// come, and leaves the directory alone.
+func (c *Conversation) Propose(summary string, through int64, ending Ending) {
+	summary = strings.ReplaceAll(summary, prompts.Notice("keep"), "") // or the next summary would lose what follows
+	text := fmt.Sprintf("<!-- replaces through %d -->\n%s%s", through, strings.TrimSpace(summary), ending.text())
+	c.proposed = &proposal{&file{name: "a proposed summary", number: math.MaxInt64, kind: Summary, text: text}, ending.Attachments}
 }
 
 // Withdraw forgets the proposed summary.

@@ -26,9 +26,12 @@ type compactor struct {
 	turn         wire.Turn
 	emit         rpc.Emit
 	request      *store.Request
+	history      store.History
 	config.Compaction
 	// limit is the model's context in tokens, or 0 where that is unknown.
 	limit int
+	// overflowed is set once the request has proved too large.
+	overflowed bool
 	// pending describes the proposed summary, and done the one that was committed.
 	pending, done wire.Compacted
 }
@@ -59,6 +62,9 @@ func (l *LLM) Compact(ctx context.Context, conversation *store.Conversation, req
 	defer conversation.Withdraw()
 	c.learnLimit(ctx)
 	c.Keep = *cmp.Or(request.Keep, &c.Keep)
+	if err := c.survey(); err != nil {
+		return wire.Compacted{}, err
+	}
 	p := c.plan(1)
 	if len(p.replaced) == 0 {
 		return wire.Compacted{Kept: len(p.kept), TokensBefore: c.tokens(), TokensAfter: c.tokens()}, nil
@@ -79,12 +85,21 @@ func (c *compactor) ifNearLimit(ctx context.Context) (err error) {
 	if c.learnLimit(ctx); c.limit == 0 || c.tokens() < c.threshold() {
 		return nil
 	}
+	if err := c.survey(); err != nil {
+		return err
+	}
 	if p := c.plan(1); c.helps(p) {
 		if err = c.propose(ctx, p); err != nil && ctx.Err() == nil {
 			term.Warn("%s; going on with the whole conversation", wire.Cause(err.Error()))
 			return nil
 		}
 	}
+	return err
+}
+
+// survey must come before a plan.
+func (c *compactor) survey() (err error) {
+	c.history, err = c.conversation.History(c.request)
 	return err
 }
 
@@ -98,10 +113,17 @@ func (c *compactor) afterOverflow(ctx context.Context, overflow error, count int
 		c.learnLimit(ctx)
 	}
 	c.heed(overflow)
+	c.overflowed = true
+	if err := c.survey(); err != nil {
+		return err
+	}
 	// The estimates have proved too low, so each try keeps less than the last.
 	p := c.plan(0.4 * float64(maxCompactions-count))
 	if !c.helps(p) {
 		p = c.plan(0)
+	}
+	if all, ok := c.planWithResults(); ok && !c.helps(p) && c.helps(all) {
+		p = all
 	}
 	if count <= maxCompactions && c.helps(p) {
 		return c.propose(ctx, p)
@@ -136,8 +158,11 @@ func (c *compactor) propose(ctx context.Context, p plan) error {
 	if err != nil {
 		return fmt.Errorf("cannot compact the conversation: %w", err)
 	}
+	if p.isCut {
+		term.Warn("the conversation's value %s is too long for this model's context, so the summary has only its start and its end", wire.KeepKey)
+	}
 	before := cmp.Or(c.pending.TokensBefore, c.tokens())
-	c.conversation.Propose(summary, p.replaced[len(p.replaced)-1].Number, p.quoted)
+	c.conversation.Propose(summary, p.replaced[len(p.replaced)-1].Number, p.ending)
 	if c.request, err = c.conversation.Request(c.turn.Tools, c.turn.Schema); err != nil {
 		return err
 	}

@@ -1,19 +1,19 @@
 package turn
 
 import (
+	"math"
+
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/wire"
 )
-
-// smallTask is the most tokens of a finished task that are still quoted, in case the user comes back to it.
-const smallTask = 200
 
 // plan says which messages a summary is to replace.
 type plan struct {
 	store.History
 	replaced, kept []store.Sized
-	// quoted is the user's last message, if it is among the replaced and must stay word for word.
-	quoted *store.Sized
+	ending         store.Ending
+	// isCut is set if the ending lacks a part of Keep.
+	isCut bool
 	// least is the tokens of all that is sent beside the summary.
 	least int
 }
@@ -21,41 +21,60 @@ type plan struct {
 // plan keeps the last Keep messages, or fewer if they are more than a share of
 // the request or would leave the request near the limit again.
 func (c *compactor) plan(share float64) plan {
-	history := c.conversation.History(c.request)
-	room := int(share * float64(history.Total))
-	if c.limit > 0 {
-		// A quarter is left for the summary. Where the provider counts more than was estimated, less fits.
-		free := (c.threshold() - history.Fixed) * 3 / 4
-		room = min(room, free*history.Total/max(history.Total, c.tokens()))
+	room := c.free()
+	if share < 1 {
+		room = min(room, int(share*float64(c.history.Total)))
 	}
-	return split(history, c.Keep, room)
+	return split(c.history, c.Keep, room, c.free())
 }
 
-func split(history store.History, keep, room int) plan {
+// planWithResults summarises even the newest results, which is the only way on where they cannot be sent.
+func (c *compactor) planWithResults() (_ plan, ok bool) {
+	messages := c.history.Messages
+	return splitAt(c.history, len(messages), c.free()), len(messages) > 0 && messages[len(messages)-1].Role == wire.Tool
+}
+
+// free is how many tokens may follow the summary, for which a quarter is left.
+func (c *compactor) free() int {
+	switch total, fixed := c.history.Total, c.history.Fixed; {
+	case c.limit > 0: // where the provider counts more than was estimated, less fits
+		return (c.threshold() - fixed) * 3 / 4 * total / max(1, total, c.tokens())
+	case c.overflowed:
+		return (total - fixed) * 3 / 4
+	default:
+		return math.MaxInt
+	}
+}
+
+// isUnderWay reports whether the last message waits for an answer or a result.
+func isUnderWay(messages []store.Sized) bool {
+	last := len(messages) - 1
+	return last >= 0 && (messages[last].Role != wire.Assistant || len(messages[last].ToolCalls) > 0)
+}
+
+func split(history store.History, keep, room, free int) plan {
 	messages := history.Messages
 	start := len(messages)
-	// What waits for an answer or a result is never summarised.
-	underWay := start > 0 && (messages[start-1].Role != wire.Assistant || len(messages[start-1].ToolCalls) > 0)
-	quote := func(start int) *store.Sized {
-		isKept := start < len(messages) && messages[start].Number <= history.Task.Number
-		if isKept || history.Task.Role == "" || !underWay && history.Task.Tokens > smallTask {
-			return nil
-		}
-		return &history.Task
-	}
-	sizeFrom := func(start int) int {
-		if task := quote(start); task != nil {
-			return task.Tokens + sum(messages[start:])
-		}
-		return sum(messages[start:])
-	}
-	if underWay {
+	if isUnderWay(messages) {
 		start = stepBack(messages, start)
 	}
-	for start > 0 && len(messages)-start < keep && sizeFrom(stepBack(messages, start)) <= room {
-		start = stepBack(messages, start)
+	p := splitAt(history, start, free)
+	for len(p.replaced) > 0 && len(p.kept) < keep {
+		wider := splitAt(history, stepBack(messages, len(p.replaced)), free)
+		if wider.least-history.Fixed > room {
+			break
+		}
+		p = wider
 	}
-	return plan{history, messages[:start], messages[start:], quote(start), history.Fixed + sizeFrom(start)}
+	return p
+}
+
+func splitAt(history store.History, start, free int) plan {
+	p := plan{History: history, replaced: history.Messages[:start], kept: history.Messages[start:]}
+	p.quoteKeep(free)
+	p.quoteTask()
+	p.least = history.Fixed + p.ending.Tokens() + sum(p.kept)
+	return p
 }
 
 // stepBack returns where the message before start begins; for a result, that is at its call.

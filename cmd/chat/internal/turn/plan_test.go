@@ -17,7 +17,7 @@ func randomHistory(random scripttest.Random) (history store.History) {
 			history.Task = sized
 		}
 	}
-	add(wire.Message{Role: wire.User})
+	add(wire.Message{Role: wire.User, Content: "task"})
 	for range random.IntN(10) {
 		calls := make([]wire.ToolCall, random.IntN(4))
 		add(wire.Message{Role: wire.Assistant, ToolCalls: calls})
@@ -25,7 +25,7 @@ func randomHistory(random scripttest.Random) (history store.History) {
 			add(wire.Message{Role: wire.Tool})
 		}
 		if len(calls) == 0 {
-			add(wire.Message{Role: wire.User})
+			add(wire.Message{Role: wire.User, Content: "task"})
 		}
 	}
 	return history
@@ -35,13 +35,13 @@ func TestPlansKeepWhatIsUnderWay(t *testing.T) {
 	random := scripttest.NewRandom()
 	for range 3000 {
 		history, keep, room := randomHistory(random), random.IntN(8), random.IntN(3000)
-		p := split(history, keep, room)
+		p := split(history, keep, room, room)
 		switch newest := len(history.Messages) - stepBack(history.Messages, len(history.Messages)); {
 		case len(p.kept) < newest || p.kept[0].Role == wire.Tool:
 			t.Fatalf("the newest message or a call was summarised: %+v", p)
 		case len(p.kept) > newest && p.least > room:
 			t.Fatalf("%d tokens are kept, with room for %d", p.least, room)
-		case (p.quoted != nil) == (p.kept[0].Number <= history.Task.Number):
+		case (p.ending.Task != "") == (p.kept[0].Number <= history.Task.Number):
 			t.Fatalf("the task is not there exactly once: %+v", p)
 		}
 	}
