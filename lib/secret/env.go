@@ -1,8 +1,6 @@
 package secret
 
-import (
-	"strings"
-)
+import "strings"
 
 // Assignment is one reading of a line in a .env file.
 type Assignment struct{ Name, Value string }
@@ -15,17 +13,15 @@ func Assignments(content []byte) []Assignment {
 	var all []Assignment
 	for rest := plainText(content); rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
-		name, start := assigned(line)
-		if name != "" {
-			var values []string
-			values, after = readings(rest[start:], strings.HasPrefix(strings.TrimSpace(line), "#"))
+		if name, start := assigned(line); name != "" {
+			values := readings(rest[start:])
 			for i, value := range values {
 				if value != "" && (i == 0 || value != values[i-1]) {
 					all = append(all, Assignment{name, value})
 				}
 			}
 		}
-		rest = after
+		rest = after // also within quotes, since one may have been left open
 	}
 	return all
 }
@@ -59,32 +55,25 @@ func assigned(line string) (name string, start int) {
 
 var unescape = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\'`, `'`, `\\`, `\`, `\$`, `$`, "\\`", "`", `\ `, " ", "\\\n", "", `$$`, `$`)
 
-// readings returns what the value at the start of text may be, and the text after its last line.
-func readings(text string, isComment bool) (values []string, rest string) {
-	line, rest, _ := strings.Cut(text, "\n")
-	if isComment {
-		text = line
-	}
-	if end := closing(text); end > 0 {
-		inner := text[1:end]
-		values = []string{inner, unescape.Replace(inner)}
-		tail, after, _ := strings.Cut(text[end+1:], "\n")
-		if tail = strings.TrimSpace(tail); tail == "" || tail[0] == '#' || tail == ";" {
-			if !isComment && !strings.Contains(inner, "=\n") && !strings.HasSuffix(inner, "=") { // else a quote may have been left open
-				rest = after
-			}
-			return values, rest
-		}
-		whole := strings.TrimSpace(line) // 'it'\''s', or a quote that is part of the value
-		return []string{whole, strings.Trim(whole, `"'`), strings.Trim(strings.ReplaceAll(whole, `'\''`, `'`), `"'`)}, rest
-	}
+// readings returns what the value at the start of text may be.
+func readings(text string) []string {
+	line, _, _ := strings.Cut(text, "\n")
 	line = strings.TrimSpace(line)
-	bare, _, _ := strings.Cut(strings.ReplaceAll(line, "\t#", " #"), " #")
-	if bare = strings.TrimLeft(strings.TrimSpace(bare), `"'`); strings.HasPrefix(line, "# ") {
-		return nil, rest
+	if end := closing(text); end > 0 {
+		tail, _, _ := strings.Cut(text[end+1:], "\n")
+		if tail = strings.TrimSpace(tail); tail == "" || tail[0] == '#' || tail == ";" {
+			return []string{text[1:end], unescape.Replace(text[1:end])}
+		}
+		// A quote is part of the value, as in 'it'\''s', or was left open.
+		return []string{line, strings.Trim(line, `"'`), strings.Trim(strings.ReplaceAll(line, `'\''`, `'`), `"'`)}
 	}
+	if strings.HasPrefix(line, "# ") {
+		return nil
+	}
+	bare, _, _ := strings.Cut(strings.ReplaceAll(line, "\t#", " #"), " #")
+	bare = strings.TrimLeft(strings.TrimSpace(bare), `"'`)
 	beforeHash, _, _ := strings.Cut(bare, "#")
-	return []string{bare, unescape.Replace(bare), beforeHash}, rest
+	return []string{bare, unescape.Replace(bare), beforeHash}
 }
 
 // closing returns where the quote that text starts with ends, or 0.

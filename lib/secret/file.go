@@ -69,7 +69,7 @@ func IsEnv(file string) bool {
 }
 
 func setsSecret(content []byte) bool {
-	return slices.ContainsFunc(Assignments(content), func(a Assignment) bool { return IsVariable(a.Name, a.Value) })
+	return slices.ContainsFunc(Assignments(content), func(a Assignment) bool { return len(a.Secrets()) > 0 })
 }
 
 // mayHoldKey knows the names under which private keys are saved, since not every file can be opened.

@@ -102,9 +102,9 @@ func riskOfWords(folder, name string) Risk {
 		return None
 	}
 	// In these folders the name says what a job or a template is about.
-	isAbout := slices.Contains([]string{"workflows", "templates", "tasks"}, path.Base(folder))
+	isJob := slices.Contains([]string{"workflows", "templates", "tasks"}, path.Base(folder))
 	switch stem, _, _ := strings.Cut(strings.TrimPrefix(name, "."), "."); {
-	case (stem == "secrets" || stem == "secret") && !isAbout:
+	case (stem == "secrets" || stem == "secret") && !isJob:
 		return Likely
 	case hasWord(name, "secret", "secrets", "credential", "credentials", "creds"):
 		return Possible

@@ -14,7 +14,7 @@ func IsVariable(name, value string) bool {
 // IsNamed reports whether a variable's name says that it holds a secret.
 func IsNamed(name string) bool {
 	parts := nameWords(name)
-	if len(parts) == 0 || slices.Contains(aboutWords, parts[len(parts)-1]) {
+	if isAbout(parts) {
 		return false
 	}
 	for i, word := range parts {
@@ -41,12 +41,17 @@ func IsNamed(name string) bool {
 	return name == "BW_SESSION" || strings.HasPrefix(name, "OP_SESSION_")
 }
 
+func isAbout(name []string) bool {
+	return len(name) == 0 || slices.Contains(aboutWords, name[len(name)-1])
+}
+
 // aboutWords end the name of a variable that says something about a secret, as TOKEN_FILE does.
 var aboutWords = []string{
 	"file", "path", "dir", "directory", "folder", "home", "sock", "socket", "url", "uri", "endpoint", "host", "port", "region",
 	"name", "user", "username", "type", "kind", "mode", "method", "format", "algorithm", "provider", "backend", "store", "helper", "command", "cmd",
 	"ttl", "timeout", "expiry", "expires", "expiration", "lifetime", "in", "seconds", "minutes", "hours", "days", "ms",
 	"length", "size", "limit", "count", "budget", "rounds", "enabled", "disabled", "required", "prefix", "domain", "version", "issuer", "audience",
+	"model", "bucket", "database", "connection", "driver", "charset", "collation", "image", "timezone", "level", "options", "opts",
 }
 
 // plainKeys stand before a KEY that is none to a lock, or is meant to be seen.
