@@ -98,6 +98,9 @@ func (w *workspace) perform(block reply.Block) error {
 	if err != nil {
 		return err
 	}
+	if err := checkMasks(at, block); err != nil {
+		return err
+	}
 	if block.Action == reply.Edit {
 		return w.edit(at, block)
 	}

@@ -47,6 +47,8 @@ type place struct {
 	path string
 	was  *tree.File
 	now  *file
+	// masks are those in the file's own text, once a block has had one.
+	masks map[string]bool
 }
 
 // file is content, which a rename takes to another place.
