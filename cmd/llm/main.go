@@ -18,6 +18,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/input"
 	"kumi/lib/rpc"
+	"kumi/lib/term"
 	"kumi/lib/tool"
 )
 
@@ -79,6 +80,9 @@ var modes = []mode{
 
 func run(ctx context.Context, cmd *cli.Command) error {
 	settings, err := config.Load()
+	if err != nil && term.InAgent() { // the sandbox hides them, and the llm outside has them
+		settings, err = &config.Settings{}, nil
+	}
 	if cmd.Bool("rpc") {
 		return serve(ctx, settings, err)
 	}

@@ -15,7 +15,6 @@ import (
 
 	"kumi/cmd/llm/internal/catalogue"
 	"kumi/cmd/llm/internal/engine"
-	"kumi/cmd/llm/internal/route"
 	"kumi/lib/config"
 	"kumi/lib/exit"
 	"kumi/lib/term"
@@ -24,7 +23,11 @@ import (
 )
 
 // findModels returns the models whose names hold every word, and why some providers gave no list.
-func findModels(ctx context.Context, router *route.Router, words []string) ([]wire.Model, []error) {
+func findModels(ctx context.Context, engine *engine.Engine, words []string) ([]wire.Model, []error) {
+	if term.InAgent() {
+		return engine.AgentsModels(ctx, words)
+	}
+	router := engine.Router
 	sources := router.Sources(strings.Join(words, " "))
 	var providers []config.Provider
 	for _, source := range sources {
@@ -42,7 +45,7 @@ func findModels(ctx context.Context, router *route.Router, words []string) ([]wi
 }
 
 func listModels(ctx context.Context, cmd *cli.Command, models *engine.Engine) error {
-	found, failures := findModels(ctx, models.Router, cmd.Args().Slice())
+	found, failures := findModels(ctx, models, cmd.Args().Slice())
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 
+	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/route"
 	"kumi/lib/config"
@@ -21,12 +22,19 @@ func serve(ctx context.Context, settings *config.Settings, wrongSettings error) 
 	handlers := map[string]rpc.Handler{
 		"generate": rpc.Handle(models.Generate),
 		"embed":    rpc.Handle(models.Embed),
+		"count": rpc.Handle(func(ctx context.Context, request backend.Request, _ rpc.Emit) (count wire.Count, err error) {
+			call, err := models.Prepare(ctx, request)
+			if err == nil {
+				count.InputTokens, err = models.Count(ctx, call)
+			}
+			return count, err
+		}),
 		"resolve": rpc.Handle(func(ctx context.Context, request wire.Resolve, _ rpc.Emit) (wire.Resolved, error) {
 			_, model, err := models.Resolve(ctx, request.Model, route.Answers)
 			return wire.Resolved{Model: model}, err
 		}),
 		"models": rpc.Handle(func(ctx context.Context, request wire.ListModels, _ rpc.Emit) (wire.Models, error) {
-			found, failures := findModels(ctx, models.Router, request.Words)
+			found, failures := findModels(ctx, models, request.Words)
 			if len(found) == 0 {
 				return wire.Models{}, errors.Join(failures...)
 			}

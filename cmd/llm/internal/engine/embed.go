@@ -30,6 +30,11 @@ func (e *Engine) Embed(ctx context.Context, request wire.Embed, emit rpc.Emit) (
 	if err != nil {
 		return wire.Embedded{}, err
 	}
+	if e.agent != nil {
+		var embedded wire.Embedded
+		err = e.payByAgent(ctx, "embed", request, &embedded, model, estimateOf(request), emit)
+		return embedded, err
+	}
 	way, err := e.Router.Open(ctx, provider)
 	if err != nil {
 		return wire.Embedded{}, err
@@ -60,8 +65,7 @@ func (e *Engine) embedBatch(ctx context.Context, way *route.Route, model wire.Mo
 	var sent delivery
 	vectors, usage, err := way.Embed(sent.watch(ctx), batch)
 	if usage != nil || sent.billed(ctx, err) {
-		estimate := func() wire.Usage { return wire.Usage{InputTokens: tokens.Estimate(strings.Join(batch.Input, " "))} }
-		err = cmp.Or(err, e.account(model, usage, estimate, emit))
+		err = cmp.Or(err, e.account(model, usage, estimateOf(batch), emit))
 	}
 	if err != nil {
 		return nil, err
@@ -74,6 +78,10 @@ func (e *Engine) embedBatch(ctx context.Context, way *route.Route, model wire.Mo
 		return nil, wire.Failf(wire.KindOther, "the reply does not hold one vector for each of the %d texts; check that %s is an embedding model", len(batch.Input), batch.Model)
 	}
 	return vectors, nil
+}
+
+func estimateOf(request wire.Embed) func() wire.Usage {
+	return func() wire.Usage { return wire.Usage{InputTokens: tokens.Estimate(strings.Join(request.Input, " "))} }
 }
 
 func isVector(compact wire.JSON) bool {

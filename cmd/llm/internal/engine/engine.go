@@ -19,6 +19,7 @@ import (
 	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/config"
 	"kumi/lib/rpc"
+	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
@@ -33,6 +34,8 @@ type Engine struct {
 	// Spent, if set, is told all that the ledger is.
 	Spent func(usage wire.Usage, estimated bool)
 
+	// agent is set in the agent's shell.
+	agent     *relay
 	ledger    ledger.Ledger
 	described memo[wire.Model]
 	schemas   memo[*schema.Schema]
@@ -42,7 +45,11 @@ type Engine struct {
 
 // New returns an engine. Close must follow.
 func New(settings *config.Settings) *Engine {
-	return &Engine{Router: &route.Router{Settings: settings}}
+	e := &Engine{Router: &route.Router{Settings: settings}}
+	if term.InAgent() {
+		e.agent = newRelay()
+	}
+	return e
 }
 
 // Close ends the drivers that the engine started.
@@ -59,6 +66,9 @@ func (e *Engine) Generate(ctx context.Context, request backend.Request, emit rpc
 
 // Run streams an answer as events. Its error carries the part that had arrived.
 func (e *Engine) Run(ctx context.Context, call *Call, emit rpc.Emit) (answer wire.Answer, err error) {
+	if e.agent != nil {
+		return e.runByAgent(ctx, call, emit)
+	}
 	if err := call.checkFit(); err != nil {
 		return answer, err
 	}
@@ -114,7 +124,9 @@ func (e *Engine) account(model wire.Model, reported *wire.Usage, estimate func()
 	if usage.Cost == 0 && model.Price != nil {
 		usage.Cost = math.Round(model.Price.Of(usage)*1e12) / 1e12
 	}
-	e.ledger.Record(model.ID, usage, reported == nil)
+	if e.agent == nil {
+		e.ledger.Record(model.ID, usage, reported == nil)
+	}
 	if e.Spent != nil {
 		e.Spent(usage, reported == nil)
 	}

@@ -30,6 +30,10 @@ type Call struct {
 
 // Resolve returns what is known of the model that a name stands for. It calls no model.
 func (e *Engine) Resolve(ctx context.Context, name string, purpose route.Purpose) (config.Provider, wire.Model, error) {
+	if e.agent != nil {
+		model, err := e.resolveByAgent(ctx, name, purpose)
+		return config.Provider{Name: model.ID, API: agentAPI}, model, err // the name keeps cached answers apart
+	}
 	provider, id, err := e.Router.Resolve(ctx, name, purpose)
 	if err != nil {
 		return provider, wire.Model{}, err
@@ -66,6 +70,11 @@ func (e *Engine) Prepare(ctx context.Context, r backend.Request) (call *Call, er
 	}
 	if call.Provider, call.Model, err = e.Resolve(ctx, r.Model, route.Answers); err != nil {
 		return nil, err
+	}
+	if e.agent != nil { // the llm outside fits it
+		_, err = paramsFor(call.Provider, r.Params)
+		call.Request = r
+		return call, err
 	}
 	r.Model, r.MaxOutput = ownName(call.Model), call.Model.MaxOutput
 	for i, message := range r.Messages {

@@ -23,7 +23,9 @@ func (c *Call) Preview(ctx context.Context) (Preview, error) {
 	provider, request := c.Provider, c.Request
 	preview := Preview{Model: c.Model.ID, URL: provider.BaseURL, Headers: map[string]string{}, Body: request}
 	headers := provider.Headers
-	if provider.HasDriver() {
+	if provider.API == agentAPI {
+		preview.Driver = agentAPI
+	} else if provider.HasDriver() {
 		preview.Driver = driver.Name(provider.API)
 	} else {
 		outgoing, err := openai.New(provider, "", "").Preview(ctx, request)

@@ -111,6 +111,11 @@ func (c *Call) addSizes(failure *wire.Failure) {
 
 // Count has the provider count the call's input.
 func (e *Engine) Count(ctx context.Context, call *Call) (int, error) {
+	if e.agent != nil {
+		var count wire.Count
+		err := e.agent.do(ctx, "count", call.Request, &count, nil)
+		return count.InputTokens, err
+	}
 	way, err := e.Router.Open(ctx, call.Provider)
 	if err != nil {
 		return 0, err
