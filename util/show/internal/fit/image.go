@@ -46,7 +46,7 @@ func fitImage(file *wire.Attachment) (string, error) {
 	size := picture.Bounds().Size()
 	about := fmt.Sprintf("%dx%d", size.X, size.Y)
 	// Not every provider turns a photo as its Exif data says, and that data may tell where it was taken.
-	plain := file.MIME == "image/png" || file.MIME == "image/jpeg" && !bytes.Contains(file.Data, []byte("Exif\x00"))
+	plain := file.MIME == "image/png" || file.MIME == "image/jpeg" && header.ColorModel != color.CMYKModel && !bytes.Contains(file.Data, []byte("Exif\x00"))
 	if plain && len(file.Data) <= maxBytes && max(size.X, size.Y) <= maxSide && min(size.X, size.Y) >= minSide {
 		return about, nil
 	}

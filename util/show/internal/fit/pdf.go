@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/ledongthuc/pdf"
 )
@@ -13,17 +14,24 @@ const (
 	maxPDFBytes = 4_500_000
 	maxPages    = 100
 	inParts     = "read it with pdftotext FILE -, or show page N with pdftoppm -png -f N -l N FILE | show -"
+	// patience is there because some damage sends the reader into an endless loop.
+	patience = 2 * time.Second
 )
 
 func checkPDF(data []byte) (string, error) {
 	if len(data) > maxPDFBytes {
-		return "", fmt.Errorf("has %.1f MB, over the limit of 4.5; %s", float64(len(data))/1e6, inParts)
+		return "", fmt.Errorf("has %.2f MB, over the limit of 4.5; %s", float64(len(data))/1e6, inParts)
 	}
-	pages, err := countPages(data)
+	counted, pages := make(chan int, 1), 0
+	go func() { counted <- countPages(data) }()
+	select {
+	case pages = <-counted:
+	case <-time.After(patience):
+	}
 	switch {
-	case err != nil && bytes.Contains(data, []byte("/Encrypt")):
+	case pages < 1 && bytes.Contains(data, []byte("/Encrypt")):
 		return "", errors.New("is encrypted, which providers refuse; " + inParts)
-	case err != nil:
+	case pages < 1:
 		return "", errors.New("is a damaged or unusual PDF; " + inParts)
 	case pages > maxPages:
 		return "", fmt.Errorf("has %d pages, over the limit of %d; %s", pages, maxPages, inParts)
@@ -33,23 +41,15 @@ func checkPDF(data []byte) (string, error) {
 	return fmt.Sprintf("%d pages", pages), nil
 }
 
-var errUnreadable = errors.New("unreadable")
-
-func countPages(data []byte) (pages int, err error) {
-	defer func() {
-		if recover() != nil { // which is how the reader reports most damage
-			err = errUnreadable
-		}
-	}()
+// countPages returns 0 for a file that is damaged or encrypted.
+func countPages(data []byte) int {
+	defer func() { _ = recover() }() // which is how the reader reports most damage
 	// The reader is stricter about the first and last lines than writers are.
 	data = bytes.Clone(data[:bytes.LastIndex(data, []byte("%%EOF"))+len("%%EOF")])
 	copy(data, "%PDF-1.7\n")
 	reader, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return 0, err
+	if err != nil || !reader.Trailer().Key("Encrypt").IsNull() {
+		return 0
 	}
-	if pages = reader.NumPage(); pages < 1 || !reader.Trailer().Key("Encrypt").IsNull() {
-		return 0, errUnreadable
-	}
-	return pages, nil
+	return reader.NumPage()
 }
