@@ -151,7 +151,7 @@ func spellings(value string) []string {
 	forHTML, _ := json.Marshal(value) // it is a string
 	percent, escaped := strings.ReplaceAll(query, "+", "%20"), string(inJSON[1:len(inJSON)-1])
 	texts := []string{
-		value, strings.ReplaceAll(value, "\n", "\r\n"),
+		value, strings.ReplaceAll(value, "\n", "\r\n"), strings.ToValidUTF8(value, "\uFFFD"),
 		query, percent, url.PathEscape(value), strings.ReplaceAll(percent, "%2F", "/"), asComponent.Replace(percent),
 		escaped, strings.ReplaceAll(escaped, "/", `\/`), string(forHTML[1 : len(forHTML)-1]), inASCII(escaped),
 		strings.ReplaceAll(value, "'", `'\''`), inDoubleQuotes.Replace(value),

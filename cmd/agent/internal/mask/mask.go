@@ -23,8 +23,9 @@ type Secrets struct {
 	known collection
 	// stamps holds the .env files, and the folders that are watched for new ones, which end in a slash.
 	stamps map[string]stamp
-	// A secret that one text or stream ended in may go on in the next. The same output comes as both.
-	afterText, afterStream []form
+	// rests are what is missing of the forms that texts ended within, and may start a later text.
+	// Output that is both previewed and returned leaves each twice, and takes each twice.
+	rests []form
 }
 
 // Gather starts to collect, in the background, the secrets of this process's
@@ -57,7 +58,7 @@ func (s *Secrets) index() *index {
 
 // Text masks a whole text, which may be a head and a tail with the middle left out.
 func (s *Secrets) Text(text string) string {
-	stream := Stream{secrets: s, after: &s.afterText}
+	stream := s.Stream()
 	return stream.Next(text) + stream.End()
 }
 
@@ -71,4 +72,4 @@ func (s *Secrets) IsSecret(name, value string) bool {
 }
 
 // Stream starts one.
-func (s *Secrets) Stream() *Stream { return &Stream{secrets: s, after: &s.afterStream} }
+func (s *Secrets) Stream() *Stream { return &Stream{secrets: s} }

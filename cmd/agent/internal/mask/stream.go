@@ -13,10 +13,8 @@ const mostRests = 64
 // Stream masks text that comes in pieces.
 type Stream struct {
 	secrets *Secrets
-	// after holds, under the secrets' lock, the rests of the forms that earlier texts ended within.
-	after *[]form
 
-	// held is the text that is not decided yet, though its first covered bytes are under the last mask.
+	// held is the text that is still needed, though its first covered bytes have been written or masked.
 	held     string
 	covered  int
 	lastMask string
@@ -131,24 +129,24 @@ func (s *Stream) continued(end ending) (spans []span, decided bool) {
 	s.secrets.mutex.Lock()
 	defer s.secrets.mutex.Unlock()
 	within := func(rest form) bool { return len(s.held) < len(rest.text) && strings.HasPrefix(rest.text, s.held) }
-	if end == goesOn && slices.ContainsFunc(*s.after, within) {
+	if end == goesOn && slices.ContainsFunc(s.secrets.rests, within) {
 		return nil, false
 	}
-	for i, rest := range *s.after {
+	for i, rest := range s.secrets.rests {
 		if strings.HasPrefix(s.held, rest.text) || within(rest) && len(s.held) >= least {
 			size := min(len(s.held), len(rest.text))
-			spans, (*s.after)[i].text = append(spans, span{end: size, mask: rest.mask}), rest.text[size:]
+			spans, s.secrets.rests[i].text = append(spans, span{end: size, mask: rest.mask}), rest.text[size:]
 		}
 	}
-	*s.after = slices.DeleteFunc(*s.after, func(rest form) bool { return rest.text == "" })
+	s.secrets.rests = slices.DeleteFunc(s.secrets.rests, func(rest form) bool { return rest.text == "" })
 	return spans, true
 }
 
 func (s *Stream) remember(rest form) {
 	s.secrets.mutex.Lock()
 	defer s.secrets.mutex.Unlock()
-	if !slices.Contains(*s.after, rest) {
-		*s.after = append((*s.after)[max(0, len(*s.after)+1-mostRests):], rest)
+	if !slices.Contains(s.secrets.rests, rest) {
+		s.secrets.rests = append(s.secrets.rests[max(0, lens.secrets.rests+1-mostRests):], rest)
 	}
 }
 
