@@ -36,17 +36,26 @@ type Writer struct {
 }
 
 func (w *Writer) Write(output []byte) (int, error) {
-	for rest := output; len(rest) > 0 && w.Err == nil; {
-		if w.size%partSize == 0 {
-			if w.Err = w.nextPart(); w.Err != nil {
-				break
-			}
-		}
-		var n int
-		n, w.Err = w.part.Write(rest[:min(int64(len(rest)), partSize-w.size%partSize)])
-		rest, w.size = rest[n:], w.size+int64(n)
+	if w.Err == nil {
+		w.Err = w.write(output)
 	}
 	return len(output), nil
+}
+
+func (w *Writer) write(output []byte) error {
+	for len(output) > 0 {
+		if w.size%partSize == 0 {
+			if err := w.nextPart(); err != nil {
+				return err
+			}
+		}
+		n, err := w.part.Write(output[:min(int64(len(output)), partSize-w.size%partSize)])
+		if err != nil {
+			return err
+		}
+		output, w.size = output[n:], w.size+int64(n)
+	}
+	return nil
 }
 
 func (w *Writer) nextPart() (err error) {

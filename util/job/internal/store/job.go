@@ -76,7 +76,17 @@ func (j Job) save(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(j.path(name), append(content, '\n'), dirs.FileMode)
+	return j.write(name, content)
+}
+
+// write does not truncate, so that the room which a file has stays its own.
+func (j Job) write(name string, content []byte) error {
+	file, err := os.OpenFile(j.path(name), os.O_WRONLY|os.O_CREATE, dirs.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
 }
 
 func (j Job) load(name string, value any) error {

@@ -7,6 +7,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -120,7 +121,7 @@ func (j Job) giveUpName() error {
 	if j.State().Is == Running {
 		return exit.Errorf(exit.Usage, "%s is still running; choose another name, or job stop %[1]s", j.Name)
 	}
-	return os.WriteFile(j.path(replacedFile), nil, dirs.FileMode)
+	return j.write(replacedFile, nil)
 }
 
 // furnish writes the record last, since that makes the job visible.
@@ -131,7 +132,8 @@ func (j Job) furnish() (h Handles, err error) {
 	if h.Stop, err = os.OpenFile(j.path(stopFile), os.O_RDWR, 0); err != nil {
 		return h, err
 	}
-	if err = os.WriteFile(j.path(runningFile), nil, dirs.FileMode); err != nil {
+	// The job may fill the disk, and its end must be recorded all the same.
+	if err = errors.Join(j.write(runningFile, nil), j.write(endFile, bytes.Repeat([]byte(" "), 1<<10))); err != nil {
 		return h, err
 	}
 	if h.Running, err = files.TryLock(j.path(runningFile)); err != nil {
