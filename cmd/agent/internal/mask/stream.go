@@ -146,7 +146,7 @@ func (s *Stream) remember(rest form) {
 	s.secrets.mutex.Lock()
 	defer s.secrets.mutex.Unlock()
 	if !slices.Contains(s.secrets.rests, rest) {
-		s.secrets.rests = append(s.secrets.rests[max(0, lens.secrets.rests+1-mostRests):], rest)
+		s.secrets.rests = append(s.secrets.rests[max(0, len(s.secrets.rests)+1-mostRests):], rest)
 	}
 }
 
