@@ -78,7 +78,7 @@ func readings(text string) []string {
 
 // closing returns where the quote that text starts with ends, or 0.
 func closing(text string) int {
-	if text == "" || !strings.Contains("\"'`", text[:1]) {
+	if text == "" || strings.IndexByte("\"'`", text[0]) < 0 {
 		return 0
 	}
 	for i := 1; i < len(text); i++ {

@@ -129,11 +129,19 @@ func (c *collection) addStretches(whole form, size, step int) {
 	for end := size; end < len(whole.text)+step || end == size; end += step {
 		stretch, end := whole, min(end, len(whole.text))
 		// A stream would hold back every line's end for a form that starts with one.
-		stretch.text = strings.TrimLeft(whole.text[max(0, end-size):end], " \r\n")
+		stretch.text = strings.TrimLeft(whole.text[runeStart(whole.text, max(0, end-size)):runeStart(whole.text, end)], " \r\n")
 		if !whole.isPart || len(c.forms) < manyForms && secret.IsRandom(stretch.text) {
 			c.forms = append(c.forms, stretch)
 		}
 	}
+}
+
+// runeStart keeps a mask from covering half a character.
+func runeStart(text string, at int) int {
+	for first := max(0, at-utf8.UTFMax+1); at > first && at < len(text) && !utf8.RuneStart(text[at]); {
+		at--
+	}
+	return at
 }
 
 // isStandIn knows the words that serve as passwords where none is needed.

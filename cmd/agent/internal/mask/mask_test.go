@@ -157,6 +157,14 @@ func TestCutsShowAtMostAFewBytes(t *testing.T) {
 	}
 }
 
+func TestAPromptIsNotHeldBack(t *testing.T) {
+	secrets, _ := gathered(t, "CARD_PIN=4711\n")
+	stream := secrets.Stream()
+	if got := []string{stream.Next("Enter CARD_PIN: "), stream.Next("47"), stream.Next("11\n")}; strings.Join(got, "|") != "Enter CARD_PIN: ||[kumi-masked:CARD_PIN]\n" {
+		t.Errorf("%q", got)
+	}
+}
+
 func TestRefresh(t *testing.T) {
 	secrets, root := gathered(t, "TOKEN=first-value\n")
 	write(t, root+"/service/.env", "TOKEN=other-value\n")

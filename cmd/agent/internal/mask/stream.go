@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // mostRests is how many unfinished secrets are remembered for the next text.
@@ -74,14 +73,12 @@ func (s *Stream) pass(out *strings.Builder, end ending) {
 	if s.afterCut {
 		spans, s.afterCut = known.begun(spans, text), false
 	}
-	decided := len(text)
+	needed, decided := len(text), len(text)
 	for at, f := range known.unfinished(text) {
 		seen := text[at:]
 		if end == goesOn {
-			for decided = at; decided > 0 && !utf8.RuneStart(text[decided]); {
-				decided--
-			}
-			break
+			needed, decided = min(needed, at), min(decided, at+f.lead) // a prompt that ends in a secret's name must show
+			continue
 		}
 		if f.isPart || f.lead > 0 {
 			continue
@@ -93,7 +90,7 @@ func (s *Stream) pass(out *strings.Builder, end ending) {
 			s.remember(form{text: f.text[len(seen):], mask: f.mask})
 		}
 	}
-	s.write(out, known.whole(spans, text), decided)
+	s.write(out, known.whole(spans, text), needed, decided)
 	if end != goesOn {
 		s.lastMask = ""
 	}
@@ -104,11 +101,11 @@ func gives(seen string, of form) bool {
 	return len(seen) >= 2*least || 2*len(seen) >= len(of.text) || strings.ContainsFunc(seen[1:], func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
-func (s *Stream) write(out *strings.Builder, spans []span, decided int) {
+func (s *Stream) write(out *strings.Builder, spans []span, needed, decided int) {
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	at := s.covered
 	for _, found := range spans {
-		if found.end <= at || found.start-found.lead >= decided { // the latter is found again with the next piece
+		if found.end <= at || found.start >= decided && found.start-found.lead >= needed { // the latter is found again with the next piece
 			continue
 		}
 		if found.start > at || found.mask != s.lastMask {
@@ -121,7 +118,7 @@ func (s *Stream) write(out *strings.Builder, spans []span, decided int) {
 		out.WriteString(s.held[at:decided])
 		at, s.lastMask = decided, ""
 	}
-	s.held, s.covered = s.held[decided:], at-decided
+	s.held, s.covered = s.held[needed:], at-needed
 }
 
 // continued finds, at the start of the text, the rest of a secret that an earlier text ended within.
@@ -132,8 +129,10 @@ func (s *Stream) continued(end ending) (spans []span, decided bool) {
 	if end == goesOn && slices.ContainsFunc(s.secrets.rests, within) {
 		return nil, false
 	}
+	var taken []form
 	for i, rest := range s.secrets.rests {
-		if strings.HasPrefix(s.held, rest.text) || within(rest) && len(s.held) >= least {
+		if (strings.HasPrefix(s.held, rest.text) || within(rest) && len(s.held) >= least) && !slices.Contains(taken, rest) {
+			taken = append(taken, rest)
 			size := min(len(s.held), len(rest.text))
 			spans, s.secrets.rests[i].text = append(spans, span{end: size, mask: rest.mask}), rest.text[size:]
 		}
@@ -145,9 +144,7 @@ func (s *Stream) continued(end ending) (spans []span, decided bool) {
 func (s *Stream) remember(rest form) {
 	s.secrets.mutex.Lock()
 	defer s.secrets.mutex.Unlock()
-	if !slices.Contains(s.secrets.rests, rest) {
-		s.secrets.rests = append(s.secrets.rests[max(0, len(s.secrets.rests)+1-mostRests):], rest)
-	}
+	s.secrets.rests = append(s.secrets.rests[max(0, len(s.secrets.rests)+1-mostRests):], rest)
 }
 
 // sampling starts the line after which shell shows only a part of a line now and then.

@@ -25,7 +25,9 @@ func (c *Call) Preview(ctx context.Context) (Preview, error) {
 	headers := provider.Headers
 	if provider.API == agentAPI {
 		preview.Driver = agentAPI
-	} else if provider.HasDriver() {
+		return preview, nil
+	}
+	if provider.HasDriver() {
 		preview.Driver = driver.Name(provider.API)
 	} else {
 		outgoing, err := openai.New(provider, "", "").Preview(ctx, request)
