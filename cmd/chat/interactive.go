@@ -83,10 +83,10 @@ func interact(ctx context.Context, cmd *cli.Command) (err error) {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
-	s.keys = editor.Editor{History: &editor.History{}, Complete: s.complete}
+	s.keys.History, s.keys.Complete = &editor.History{}, s.complete
 	defer s.keys.Release()
 	if s.llm.Settings.History {
-		s.keys.History = editor.StoredHistory()
+		s.keys.History = editor.StoredHistory("chat")
 	}
 	var stop atomic.Pointer[context.CancelCauseFunc]
 	stop.Store(new(context.CancelCauseFunc(func(error) {})))

@@ -14,6 +14,7 @@ import (
 
 	"kumi/cmd/chat/internal/store"
 	"kumi/lib/current"
+	"kumi/lib/editor"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/wire"
@@ -89,7 +90,7 @@ func (s *session) attach(ctx context.Context, source string) error {
 		term.Warn("nothing is attached now")
 		return nil
 	}
-	added, err := attachments(ctx, asTyped(source))
+	added, err := attachments(ctx, editor.Path(source))
 	if err != nil {
 		return err
 	}
@@ -97,22 +98,6 @@ func (s *session) attach(ctx context.Context, source string) error {
 	s.attached = append(s.attached, added...)
 	term.Warn("%s goes with the next message", cmp.Or(added[0].Name, "it"))
 	return nil
-}
-
-// asTyped undoes what a shell would: a terminal quotes or escapes a file that is dragged onto it.
-func asTyped(source string) string {
-	if _, err := os.Stat(source); err == nil {
-		return source
-	}
-	if last := len(source) - 1; last > 0 && source[0] == source[last] && strings.ContainsRune(`'"`, rune(source[0])) {
-		source = source[1:last]
-	} else {
-		source = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(source)
-	}
-	if rest, inHome := strings.CutPrefix(source, "~/"); inHome {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	return source
 }
 
 // edit sends nothing itself, so that leaving the editor is never the last chance to think again.
@@ -219,7 +204,7 @@ func (s *session) complete(line string) []string {
 		}
 	case name == "/attach":
 		dir, start := filepath.Split(argument)
-		entries, _ := os.ReadDir(asTyped(cmp.Or(dir, ".")))
+		entries, _ := os.ReadDir(editor.Path(cmp.Or(dir, ".")))
 		for _, entry := range entries {
 			if start == "" && strings.HasPrefix(entry.Name(), ".") {
 				continue

@@ -2,9 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -64,7 +61,7 @@ func readForm(cmd *cli.Command, models *engine.Engine) (f form, err error) {
 		}
 	}
 	if f.templated {
-		err = f.readVars(cmd, from.Vars)
+		err = f.readVars(cmd, from)
 	}
 	return f, err
 }
@@ -94,14 +91,8 @@ func readBase(cmd *cli.Command, from *template.Template) (r backend.Request, err
 	return r, err
 }
 
-func (f *form) readVars(cmd *cli.Command, defaults map[string]string) (err error) {
-	f.vars = map[string]string{
-		"os":    strings.NewReplacer("darwin", "macOS", "linux", "Linux").Replace(runtime.GOOS),
-		"shell": filepath.Base(cmp.Or(os.Getenv("SHELL"), "sh")),
-	}
-	for name, value := range defaults {
-		f.vars[name] = value
-	}
+func (f *form) readVars(cmd *cli.Command, from *template.Template) (err error) {
+	f.vars = from.Values()
 	used := template.Names(append([]string{f.system, f.prompt, f.words}, f.attachments...)...)
 	for _, pair := range cmd.StringSlice("var") {
 		name, value, found := strings.Cut(pair, "=")

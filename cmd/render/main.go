@@ -82,5 +82,5 @@ func choose(cmd *cli.Command) *screen.Screen {
 		out = os.Stdout // which does not spell out the colours
 	}
 	// In front of a pager, stderr is still the terminal.
-	return screen.Plain(out, screen.Options{Width: cmp.Or(wanted.Width, screen.SizeOf(os.Stderr).Columns), Colour: cmd.Bool("color")})
+	return screen.Plain(out, screen.Options{Width: cmp.Or(wanted.Width, draw.SizeOf(os.Stderr).Columns), Colour: cmd.Bool("color")})
 }

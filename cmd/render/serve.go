@@ -9,6 +9,8 @@ import (
 	xterm "golang.org/x/term"
 
 	"kumi/cmd/render/internal/inert"
+	"kumi/cmd/render/internal/inline"
+	"kumi/cmd/render/internal/page"
 	"kumi/cmd/render/internal/screen"
 	"kumi/lib/draw"
 	"kumi/lib/rpc"
@@ -28,7 +30,14 @@ func serve(ctx context.Context, cmd *cli.Command) error {
 		terminal := os.NewFile(terminalDescriptor, "the terminal")
 		to = screen.Live(terminal, options(cmd, terminal))
 	}
-	err := tool.Serve(ctx, rpc.Server{InOrder: []string{"draw"}, Handlers: map[string]rpc.Handler{
+	var document page.Page
+	err := tool.Serve(ctx, rpc.Server{InOrder: []string{"draw", "rows"}, Handlers: map[string]rpc.Handler{
+		"rows": rpc.Handle(func(_ context.Context, request draw.Layout, _ rpc.Emit) (draw.Rows, error) {
+			if err := checkWidth(request.Width); err != nil {
+				return draw.Rows{}, tool.Usagef(cmd, "width: %v", err)
+			}
+			return layOut(&document, request), nil
+		}),
 		"draw": rpc.Handle(func(_ context.Context, request draw.Request, _ rpc.Emit) (any, error) {
 			if to == nil {
 				return nil, tool.Usagef(cmd, "--rpc draws on descriptor 3: add 3>/dev/tty")
@@ -47,4 +56,14 @@ func serve(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return cmp.Or(err, to.End())
+}
+
+func layOut(document *page.Page, request draw.Layout) draw.Rows {
+	document.Width, document.Styler = request.Width, inline.Styler{Marks: request.Marks}
+	if document.Write(request.Text); !request.End {
+		return draw.Rows{Final: document.Take(), Preview: document.Preview()}
+	}
+	document.End()
+	defer func() { *document = page.Page{} }()
+	return draw.Rows{Final: document.Take()}
 }

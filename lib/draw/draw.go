@@ -16,15 +16,30 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"kumi/lib/sibling"
+	"kumi/lib/styled"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
-// Request is the one request of render --rpc, whose type is "draw".
+// Request is the body of render's draw request.
 type Request struct {
 	Text string `json:"text"`
 	// End finishes the document, so that the next text starts another.
 	End bool `json:"end,omitzero"`
+}
+
+// Layout is the body of render's rows request, for a program that draws the terminal itself.
+type Layout struct {
+	Request
+	Width int `json:"width"`
+	// Marks keeps those of headings, emphasis and code, where styles will not be shown.
+	Marks bool `json:"marks,omitzero"`
+}
+
+// Rows is the body of the done event that ends it. Final rows come once, and each Preview replaces the last.
+type Rows struct {
+	Final   []styled.Row `json:"final"`
+	Preview []styled.Row `json:"preview"`
 }
 
 // ErasePreview erases from the cursor's row down, where render keeps what is not

@@ -12,30 +12,30 @@ var killKeys = []string{"ctrl+u", "ctrl+k", "ctrl+w", "alt+backspace", "ctrl+bac
 
 // edit passes a key to the text area, to which a label is only letters, and
 // then makes each label one unit: it is stepped over, and deleted whole or not at all.
-func (e *Editor) edit(key tea.KeyPressMsg) {
-	before, was := e.area.Value(), e.cursor()
-	e.update(key)
-	after, cursor := e.area.Value(), e.cursor()
+func (f *Field) edit(key tea.KeyPressMsg) {
+	before, was := f.area.Value(), f.cursor()
+	f.update(key)
+	after, cursor := f.area.Value(), f.cursor()
 	if after == before {
-		if start, end := e.folds.widen(after, cursor, cursor); start < end && cursor > was {
-			e.set(after, end)
+		if start, end := f.folds.widen(after, cursor, cursor); start < end && cursor > was {
+			f.set(after, end)
 		} else if start < end {
-			e.set(after, start)
+			f.set(after, start)
 		}
 		return
 	}
 	from, to := changed(before, after, min(was, cursor))
-	start, end := e.folds.widen(before, from, to)
+	start, end := f.folds.widen(before, from, to)
 	cutsLabel := start < from || to < end
 	if cutsLabel && len(after) != len(before)-(to-from) {
-		e.set(before, was)
+		f.set(before, was)
 		return
 	}
 	if cutsLabel {
-		e.set(before[:start]+before[end:], start)
+		f.set(before[:start]+before[end:], start)
 	}
 	if cutsLabel || slices.Contains(killKeys, key.String()) {
-		e.kill(e.folds.unfold(before[start:end]), start < was)
+		f.kill(f.folds.unfold(before[start:end]), start < was)
 	}
 }
 
@@ -52,26 +52,26 @@ func changed(before, after string, limit int) (from, to int) {
 }
 
 // kill keeps text for Ctrl-Y. Kills in a row are kept as one.
-func (e *Editor) kill(text string, backwards bool) {
+func (f *Field) kill(text string, backwards bool) {
 	switch {
-	case !slices.Contains(killKeys, e.lastKey.String()):
-		e.killed = text
+	case !slices.Contains(killKeys, f.lastKey.String()):
+		f.killed = text
 	case backwards:
-		e.killed = text + e.killed
+		f.killed = text + f.killed
 	default:
-		e.killed += text
+		f.killed += text
 	}
 }
 
 // cursor returns the number of bytes before the cursor.
-func (e *Editor) cursor() int {
-	lines := strings.SplitAfter(e.area.Value(), "\n")
-	row := e.area.Line()
-	return len(strings.Join(lines[:row], "")) + len(string([]rune(lines[row])[:e.area.Column()]))
+func (f *Field) cursor() int {
+	lines := strings.SplitAfter(f.area.Value(), "\n")
+	row := f.area.Line()
+	return len(strings.Join(lines[:row], "")) + len(string([]rune(lines[row])[:f.area.Column()]))
 }
 
-func (e *Editor) set(text string, cursor int) {
-	e.area.SetValue(text[cursor:])
-	e.area.MoveToBegin()
-	e.update(tea.PasteMsg{Content: text[:cursor]})
+func (f *Field) set(text string, cursor int) {
+	f.area.SetValue(text[cursor:])
+	f.area.MoveToBegin()
+	f.update(tea.PasteMsg{Content: text[:cursor]})
 }

@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	historyName = "chat-history.jsonl"
 	// The file is cut to maxEntries once it holds twice as many.
 	maxEntries = 1000
 	// maxEntry, in bytes, keeps a large paste out of a file that each run reads.
@@ -22,13 +21,14 @@ const (
 // History is what was typed before. Its zero value is kept in memory only.
 type History struct {
 	entries []string
-	stored  bool
+	// file is its name in the state folder, while it is stored.
+	file string
 }
 
-// StoredHistory returns the history that lasts between runs: one JSON string a line.
-func StoredHistory() *History {
-	history := &History{stored: true}
-	path, _ := dirs.State(historyName)
+// StoredHistory returns the history that lasts between runs of a program: one JSON string a line.
+func StoredHistory(program string) *History {
+	history := &History{file: program + "-history.jsonl"}
+	path, _ := dirs.State(history.file)
 	content, _ := os.ReadFile(path) // Add tells of a fault
 	lines := bytes.SplitAfter(content, []byte("\n"))
 	if len(lines) > 2*maxEntries {
@@ -55,16 +55,16 @@ func (h *History) keep(entry string) bool {
 
 // Add appends in one write, so that two terminals may share the file.
 func (h *History) Add(entry string) {
-	if !h.keep(entry) || !h.stored || len(entry) > maxEntry {
+	if !h.keep(entry) || h.file == "" || len(entry) > maxEntry {
 		return
 	}
-	log, err := dirs.OpenLog(historyName)
+	log, err := dirs.OpenLog(h.file)
 	if err == nil {
 		_, err = log.Write(append(wire.String(entry), '\n'))
 		err = cmp.Or(err, log.Close())
 	}
 	if err != nil {
-		h.stored = false
+		h.file = ""
 		term.Warn("cannot keep what is typed for the next run: %v", err)
 	}
 }

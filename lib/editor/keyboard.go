@@ -23,35 +23,51 @@ import (
 // burstGap is the longest pause within a paste or a key's sequence; nobody types faster.
 const burstGap = 10 * time.Millisecond
 
-// keyboard turns stdin into keys and pastes, and keeps what was typed ahead.
-type keyboard struct {
+// escapeGap is how much longer the rest of a sequence may take over a network.
+const escapeGap = 25 * time.Millisecond
+
+// Keyboard turns stdin into keys and pastes, and keeps what was typed ahead.
+type Keyboard struct {
+	// LoneEscape makes Escape a key of its own. Else, as in a shell, it waits for the key that it modifies.
+	LoneEscape bool
+
 	decoder uv.EventDecoder
 	pending []byte
 	// fresh is set while none of the last burst has been taken.
 	fresh bool
 }
 
-func (k *keyboard) hasMore() bool { return len(k.pending) > 0 }
+// HasMore reports whether Next has something that was read before.
+func (k *Keyboard) HasMore() bool { return len(k.pending) > 0 }
 
-// takeTypedAhead reads what has been typed, without waiting. In line mode, Linux has turned Ctrl-D into a zero.
-func (k *keyboard) takeTypedAhead(ctx context.Context, fromLineMode bool) (err error) {
+// takeTypedAhead reads what has been typed, without waiting. In line mode,
+// Enter has become a newline, and Linux has turned Ctrl-D into a zero.
+func (k *Keyboard) takeTypedAhead(ctx context.Context, fromLineMode bool) (err error) {
 	if isReadable(0) {
 		err = k.readBurst(ctx)
 		if k.fresh = true; fromLineMode {
-			k.pending = bytes.ReplaceAll(k.pending, []byte{0}, []byte{ansi.EOT})
+			k.pending = []byte(strings.NewReplacer("\x00", "\x04", "\n", "\r").Replace(string(k.pending)))
 		}
 	}
 	return err
 }
 
-// typing is keys that arrived in one piece, and are inserted in one step.
-type typing string
+// Event is a key, a paste, or plain keys that arrived in one piece. Anything else is the zero Event.
+type Event struct {
+	// Key is a name such as enter, ctrl+c or a.
+	Key string
+	// Text is what is pasted or typed.
+	Text   string
+	Pasted bool
 
-// next returns a key, typing, a paste, or nil for anything else.
-func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
-	if !k.hasMore() {
+	press tea.KeyPressMsg
+}
+
+// Next returns the next event, and waits for one if need be.
+func (k *Keyboard) Next(ctx context.Context) (Event, error) {
+	if !k.HasMore() {
 		if err := k.readBurst(ctx); err != nil {
-			return nil, err
+			return Event{}, err
 		}
 	}
 	if k.fresh {
@@ -59,24 +75,23 @@ func (k *keyboard) next(ctx context.Context) (tea.Msg, error) {
 			return k.paste(len(k.pending), 0), nil
 		}
 	}
-	// As in a shell, Escape waits for the key that it modifies.
-	for !utf8.FullRune(k.pending) || string(k.pending) == "\x1b" {
+	for !utf8.FullRune(k.pending) || string(k.pending) == "\x1b" && (!k.LoneEscape || isReadable(escapeGap)) {
 		if err := k.readBurst(ctx); err != nil {
-			return nil, err
+			return Event{}, err
 		}
 	}
 	if plain := len(k.pending) - len(bytes.TrimLeftFunc(k.pending, isPlain)); plain > 1 {
-		return typing(k.paste(plain, 0).Content), nil
+		return Event{Text: k.paste(plain, 0).Text}, nil
 	}
 	size, event := k.decoder.Decode(k.pending)
 	k.pending = k.pending[max(1, size):]
 	switch event := event.(type) {
 	case uv.KeyPressEvent:
-		return tea.KeyPressMsg(event), nil
+		return Event{Key: event.String(), Text: event.Text, press: tea.KeyPressMsg(event)}, nil
 	case uv.PasteStartEvent:
 		return k.readPaste(ctx)
 	}
-	return nil, nil
+	return Event{}, nil
 }
 
 func isPlain(r rune) bool { return !unicode.IsControl(r) && r != utf8.RuneError }
@@ -91,26 +106,26 @@ func withNewlines(typed []byte) string {
 	return strings.ReplaceAll(strings.ReplaceAll(string(typed), "\r\n", "\n"), "\r", "\n")
 }
 
-func (k *keyboard) readPaste(ctx context.Context) (tea.Msg, error) {
+func (k *Keyboard) readPaste(ctx context.Context) (Event, error) {
 	for searched := 0; ; {
 		if end := bytes.Index(k.pending[searched:], []byte(ansi.BracketedPasteEnd)); end >= 0 {
 			return k.paste(searched+end, len(ansi.BracketedPasteEnd)), nil
 		}
 		searched = max(0, len(k.pending)-len(ansi.BracketedPasteEnd))
 		if err := k.read(ctx); err != nil {
-			return nil, err
+			return Event{}, err
 		}
 	}
 }
 
-func (k *keyboard) paste(size, mark int) tea.PasteMsg {
+func (k *Keyboard) paste(size, mark int) Event {
 	text := withNewlines(k.pending[:size])
 	k.pending = k.pending[size+mark:]
-	return tea.PasteMsg{Content: text}
+	return Event{Text: text, Pasted: true}
 }
 
-// line is for a terminal that cannot move its cursor, and so edits the line itself.
-func (k *keyboard) line(ctx context.Context) (string, error) {
+// Line is for a terminal that cannot move its cursor, and so edits the line itself.
+func (k *Keyboard) Line(ctx context.Context) (string, error) {
 	err := k.readBurst(ctx)
 	text := strings.TrimSuffix(withNewlines(k.pending), "\n")
 	if k.pending = nil; err != nil {
@@ -120,8 +135,8 @@ func (k *keyboard) line(ctx context.Context) (string, error) {
 }
 
 // readBurst waits for input, and takes all that follows it without a pause.
-func (k *keyboard) readBurst(ctx context.Context) error {
-	k.fresh = !k.hasMore()
+func (k *Keyboard) readBurst(ctx context.Context) error {
+	k.fresh = !k.HasMore()
 	err := k.read(ctx)
 	for err == nil && isReadable(burstGap) {
 		err = k.read(ctx)
@@ -129,7 +144,7 @@ func (k *keyboard) readBurst(ctx context.Context) error {
 	return err
 }
 
-func (k *keyboard) read(ctx context.Context) error {
+func (k *Keyboard) read(ctx context.Context) error {
 	buffer := make([]byte, 4096)
 	err := input.Cancellable(ctx, func() error {
 		n, err := os.Stdin.Read(buffer)
@@ -144,12 +159,22 @@ func (k *keyboard) read(ctx context.Context) error {
 	return err
 }
 
-// isReadable uses select, since poll does not work on macOS's terminals.
+// Ready reports whether Next or Line would return without waiting for a key.
+func (k *Keyboard) Ready() bool { return k.HasMore() || isReadable(0) }
+
+// AwaitKey returns once stdin can be read. It takes nothing, so another program may have the terminal meanwhile.
+func AwaitKey() { selectStdin(nil) }
+
 func isReadable(within time.Duration) bool {
+	return selectStdin(new(unix.NsecToTimeval(within.Nanoseconds())))
+}
+
+// selectStdin does not use poll, which does not work on macOS's terminals.
+func selectStdin(within *unix.Timeval) bool {
 	for {
 		var stdin unix.FdSet
 		stdin.Set(syscall.Stdin)
-		n, err := unix.Select(syscall.Stdin+1, &stdin, nil, nil, new(unix.NsecToTimeval(within.Nanoseconds())))
+		n, err := unix.Select(syscall.Stdin+1, &stdin, nil, nil, within)
 		if !errors.Is(err, unix.EINTR) {
 			return n > 0
 		}

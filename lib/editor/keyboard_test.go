@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"kumi/lib/scripttest"
@@ -16,14 +15,15 @@ func TestPastesSurvive(t *testing.T) {
 	random := scripttest.NewRandom()
 	for range 300 {
 		pasted := random.Text(8, "a", " ", "\n", "\r\n", "\t", "日", "e\u0301", "👩\u200d👧", "\u00a0", "\ufffd", "\x1b[2J", "\x03", "[text 1: 2 lines]")
-		e := Editor{History: &History{}, keyboard: keyboard{pending: []byte(ansi.BracketedPasteStart + pasted + ansi.BracketedPasteEnd)}}
-		e.reset("")
-		event, err := e.keyboard.next(context.Background())
-		if err != nil || e.keyboard.hasMore() {
+		e := Editor{Field: Field{History: &History{}}}
+		e.terminal.pending = []byte(ansi.BracketedPasteStart + pasted + ansi.BracketedPasteEnd)
+		e.Reset("")
+		event, err := e.terminal.Next(context.Background())
+		if err != nil || e.terminal.HasMore() {
 			t.Fatalf("%q was not taken whole: %v", pasted, err)
 		}
-		e.show(event.(tea.PasteMsg).Content)
-		if got := e.folds.unfold(e.area.Value()); got != withNewlines([]byte(pasted)) {
+		e.show(event.Text)
+		if got := e.Text(); got != withNewlines([]byte(pasted)) {
 			t.Fatalf("got %q, want %q", got, pasted)
 		}
 	}
@@ -36,11 +36,12 @@ func TestALabelIsOneUnit(t *testing.T) {
 	for range 300 {
 		keys := paste + random.Text(15, paste, "é", " ", "\x1b\r", "\x7f", "\x1b[3~", "\x01", "\x02", "\x05", "\x06", "\x0b", "\x14", "\x15", "\x17", "\x19",
 			"\x1bb", "\x1bf", "\x1bd", "\x1bu", "\x1b[A", "\x1b[B", "\x1b[1;2D", "\x1b[1;2C")
-		e := Editor{History: &History{}, keyboard: keyboard{pending: []byte(keys)}}
-		for e.reset(""); e.keyboard.hasMore(); {
-			event, _ := e.keyboard.next(t.Context())
+		e := Editor{Field: Field{History: &History{}}}
+		e.terminal.pending = []byte(keys)
+		for e.Reset(""); e.terminal.HasMore(); {
+			event, _ := e.terminal.Next(t.Context())
 			_, _ = e.take(t.Context(), event)
-			if text := e.folds.unfold(e.area.Value()); strings.Trim(text, "\t\n éÉ") != "" {
+			if text := e.Text(); strings.Trim(text, "\t\n éÉ") != "" {
 				t.Fatalf("%q leaves %q", keys, text)
 			}
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
-	xterm "golang.org/x/term"
 
 	"kumi/lib/input"
 	"kumi/lib/term"
@@ -19,29 +18,18 @@ import (
 // listenEvery is how often the keyboard is looked at between prompts.
 const listenEvery = 25 * time.Millisecond
 
-// takeTerminal gives the prompt every key.
-func (e *Editor) takeTerminal(ctx context.Context) (err error) {
+func (e *Editor) takeTerminal(ctx context.Context) error {
 	e.stopListening()
-	fromLineMode := e.usual == nil
-	if fromLineMode {
-		if e.usual, err = term.Modes(syscall.Stdin); err != nil {
-			return err
-		}
-	}
-	if _, err := xterm.MakeRaw(syscall.Stdin); err != nil {
-		return err
-	}
-	put(ansi.SetModeBracketedPaste)
-	return e.keyboard.takeTypedAhead(ctx, fromLineMode)
+	return e.terminal.Take(ctx)
 }
 
 // listen keeps what is typed until the next prompt. Line mode would cut a long
 // line, echo over the answer, and throw all away at Ctrl-C.
 func (e *Editor) listen() {
-	if e.usual == nil {
+	if e.terminal.usual == nil {
 		return
 	}
-	quiet := *e.usual
+	quiet := *e.terminal.usual
 	quiet.Lflag = quiet.Lflag&^(unix.ICANON|unix.ECHO|unix.IEXTEN) | unix.NOFLSH
 	quiet.Cc[unix.VMIN], quiet.Cc[unix.VTIME] = 1, 0
 	_ = term.SetModes(syscall.Stdin, &quiet)
@@ -62,11 +50,11 @@ func (e *Editor) listen() {
 				_ = term.SetModes(syscall.Stdin, &quiet)
 				put(ansi.SetModeBracketedPaste)
 			case <-quit:
-				e.restore()
+				e.terminal.restore()
 				signal.Stop(quit)
 				_ = syscall.Kill(os.Getpid(), syscall.SIGQUIT)
 			case <-time.After(listenEvery):
-				if unread && e.keyboard.takeTypedAhead(context.Background(), false) != nil {
+				if unread && e.terminal.takeTypedAhead(context.Background(), false) != nil {
 					return // the next prompt meets the same failure
 				}
 			}
@@ -83,15 +71,8 @@ func (e *Editor) stopListening() {
 
 // Release puts the terminal back as it was, until the next Read.
 func (e *Editor) Release() {
-	if e.stopListening(); e.usual != nil {
-		e.restore()
-		e.usual = nil
-	}
-}
-
-func (e *Editor) restore() {
-	put(ansi.ResetModeBracketedPaste)
-	_ = term.SetModes(syscall.Stdin, e.usual)
+	e.stopListening()
+	e.terminal.Release()
 }
 
 // Compose returns text as the user's editor leaves it, or as it was if that fails.
@@ -103,18 +84,4 @@ func (e *Editor) Compose(text string) string {
 		return text
 	}
 	return edited
-}
-
-// suspend returns once the job is resumed. The stop comes a moment after kill
-// has returned, and never if there is no shell to go back to.
-func (e *Editor) suspend() {
-	e.Release()
-	resumed := make(chan os.Signal, 1)
-	signal.Notify(resumed, syscall.SIGCONT)
-	defer signal.Stop(resumed)
-	_ = syscall.Kill(0, syscall.SIGTSTP)
-	select {
-	case <-resumed:
-	case <-time.After(time.Second):
-	}
 }

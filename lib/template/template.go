@@ -1,12 +1,14 @@
-// Package template reads the prompts that llm -t names, and fills in their {{names}}.
+// Package template reads the prompts that llm -t and the agent's commands name, and fills in their {{names}}.
 package template
 
 import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -34,6 +36,16 @@ type Template struct {
 	NeedsStdin  bool              `toml:"needs_stdin"`
 	Options     map[string]any    `toml:"options"`
 	Vars        map[string]string `toml:"vars"`
+}
+
+// Values returns what each name stands for unless the user says otherwise.
+func (t *Template) Values() map[string]string {
+	values := map[string]string{
+		"os":    strings.NewReplacer("darwin", "macOS", "linux", "Linux").Replace(runtime.GOOS),
+		"shell": filepath.Base(cmp.Or(os.Getenv("SHELL"), "sh")),
+	}
+	maps.Copy(values, t.Vars)
+	return values
 }
 
 // Load finds a template: a path, or NAME.md in a trusted project's prompts, the user's, or kumi's own.

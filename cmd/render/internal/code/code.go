@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/chroma/v2"
 
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 const (

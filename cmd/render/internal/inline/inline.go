@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"kumi/cmd/render/internal/maths"
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 // The parser knows no link definitions. They tend to come last, when their

@@ -5,8 +5,8 @@ import (
 
 	"kumi/cmd/render/internal/blocks"
 	"kumi/cmd/render/internal/code"
-	"kumi/cmd/render/internal/styled"
 	"kumi/cmd/render/internal/table"
+	"kumi/lib/styled"
 )
 
 // codeRule is short, so that it seldom wraps when the terminal is made narrower.

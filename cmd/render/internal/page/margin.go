@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"kumi/cmd/render/internal/blocks"
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 // margin is what quotes and lists put to the left of a row.

@@ -13,9 +13,9 @@ import (
 	"kumi/cmd/render/internal/blocks"
 	"kumi/cmd/render/internal/code"
 	"kumi/cmd/render/internal/inline"
-	"kumi/cmd/render/internal/styled"
 	"kumi/cmd/render/internal/table"
 	"kumi/lib/input"
+	"kumi/lib/styled"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"unicode"
 
-	"kumi/cmd/render/internal/styled"
 	"kumi/lib/scripttest"
+	"kumi/lib/styled"
 )
 
 func plain(rows []styled.Row) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"kumi/cmd/render/internal/inline"
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 const (

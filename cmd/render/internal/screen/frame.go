@@ -5,12 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"kumi/cmd/render/internal/styled"
 	"kumi/lib/draw"
+	"kumi/lib/styled"
 )
-
-// Size is that of a terminal.
-type Size struct{ Columns, Rows int }
 
 // Frames works out the bytes that take a terminal from one frame to the next.
 //
@@ -23,7 +20,7 @@ type Frames struct {
 	Colour bool
 
 	preview string
-	size    Size
+	size    draw.Size
 	begun   bool
 }
 
@@ -34,7 +31,7 @@ const (
 )
 
 // Next returns what adds the final rows, and replaces the preview.
-func (f *Frames) Next(final, preview []styled.Row, size Size) (out []byte) {
+func (f *Frames) Next(final, preview []styled.Row, size draw.Size) (out []byte) {
 	next := f.paint(fit(preview, size))
 	if len(final) == 0 && next == f.preview && (next == "" || size == f.size) {
 		return nil
@@ -68,7 +65,7 @@ const narrowest = 40
 // fit cuts the preview into rows of the screen, and leaves out its middle if it is
 // too tall. When a terminal shrinks, rows grow upwards. So the preview takes at
 // most half of the screen, and what it may grow by takes at most the other half.
-func fit(preview []styled.Row, size Size) (rows []styled.Row) {
+func fit(preview []styled.Row, size draw.Size) (rows []styled.Row) {
 	costs, total := []int{}, 0
 	for _, row := range preview {
 		for _, part := range styled.Fold(row, size.Columns) {

@@ -16,7 +16,7 @@ import (
 // terminal models the few controls that frames use, and fails if a preview reaches the scrollback.
 type terminal struct {
 	*testing.T
-	Size
+	draw.Size
 	// final are the lines above the cursor, and preview those from it down.
 	final, preview []string
 }
@@ -50,7 +50,7 @@ func (t *terminal) checkHeight() {
 }
 
 // play draws a frame after each piece, and calls between before it.
-func play(t *testing.T, size Size, pieces []string, between func(*terminal)) []string {
+func play(t *testing.T, size draw.Size, pieces []string, between func(*terminal)) []string {
 	shown, frames, document := &terminal{T: t, Size: size}, Frames{Colour: true}, page.Page{}
 	for _, piece := range pieces {
 		between(shown)
@@ -72,7 +72,7 @@ var parts = []string{
 func TestTheScreenDoesNotDependOnTheWrites(t *testing.T) {
 	random := scripttest.NewRandom()
 	for range 400 {
-		text, size := random.Text(60, parts...), Size{10 + random.IntN(90), 2 + random.IntN(20)}
+		text, size := random.Text(60, parts...), draw.Size{Columns: 10 + random.IntN(90), Rows: 2 + random.IntN(20)}
 		whole := page.Page{Width: size.Columns}
 		whole.Write(text)
 		whole.End()
@@ -99,7 +99,7 @@ func TestAResizeRepeatsAndLosesNothing(t *testing.T) {
 		}
 		fmt.Fprintf(&text, "w%03d ", i)
 	}
-	shown := strings.Join(play(t, Size{80, 12}, random.Split(text.String()), func(shown *terminal) {
+	shown := strings.Join(play(t, draw.Size{Columns: 80, Rows: 12}, random.Split(text.String()), func(shown *terminal) {
 		if random.IntN(8) == 0 {
 			shown.Columns = []int{40, 80, 200}[random.IntN(3)]
 			shown.checkHeight()

@@ -11,10 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	xterm "golang.org/x/term"
-
 	"kumi/cmd/render/internal/inline"
 	"kumi/cmd/render/internal/page"
+	"kumi/lib/draw"
 )
 
 const (
@@ -66,12 +65,6 @@ func Live(terminal *os.File, options Options) *Screen {
 	return s
 }
 
-// SizeOf returns the size of the terminal that file is, or else a usual one.
-func SizeOf(file *os.File) Size {
-	columns, rows, _ := xterm.GetSize(int(file.Fd()))
-	return Size{cmp.Or(max(columns, 0), 80), cmp.Or(max(rows, 0), 24)}
-}
-
 // Write adds text to the document.
 func (s *Screen) Write(text string) error {
 	s.mu.Lock()
@@ -97,9 +90,9 @@ func (s *Screen) End() error {
 	return s.err
 }
 
-func (s *Screen) measure() (size Size) {
+func (s *Screen) measure() (size draw.Size) {
 	if s.terminal != nil {
-		size = SizeOf(s.terminal)
+		size = draw.SizeOf(s.terminal)
 	}
 	s.page.Width, s.page.Styler = cmp.Or(s.Width, size.Columns), inline.Styler{Marks: !s.Colour}
 	s.frames.Colour = s.Colour

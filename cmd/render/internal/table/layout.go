@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 var (

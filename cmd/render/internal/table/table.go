@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"kumi/cmd/render/internal/inline"
-	"kumi/cmd/render/internal/styled"
+	"kumi/lib/styled"
 )
 
 // A long table is laid out in batches, and a later one may widen its columns.

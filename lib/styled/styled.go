@@ -61,8 +61,8 @@ func (s Style) appendSGR(out []byte) []byte {
 
 // Span is text in one style. It holds no control character but tabs and newlines.
 type Span struct {
-	Text  string
-	Style Style
+	Text  string `json:"text"`
+	Style Style  `json:"style,omitzero"`
 }
 
 // Safe spells out whatever in text a terminal would act on.
