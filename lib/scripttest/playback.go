@@ -21,6 +21,8 @@ type playback struct {
 	r      *http.Request
 	work   string
 	number int
+	// tokens is the size of the request, if it was counted.
+	tokens int
 
 	calls     int
 	finish    string
@@ -51,7 +53,7 @@ func (p *playback) play(steps []string) {
 		p.finish = cmp.Or(p.finish, "tool_calls")
 	}
 	p.event(fmt.Sprintf(`{"choices":[{"index":0,"delta":{},"finish_reason":%q}]}`, cmp.Or(p.finish, "stop")))
-	p.event(`{"choices":[],"usage":{"prompt_tokens":11,"completion_tokens":7}}`)
+	p.event(fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":7}}`, cmp.Or(p.tokens, 11)))
 	p.event("[DONE]")
 }
 

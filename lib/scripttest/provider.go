@@ -1,6 +1,7 @@
 package scripttest
 
 import (
+	"bytes"
 	"io"
 	"net"
 	"net/http"
@@ -24,6 +25,8 @@ type provider struct {
 	replies     [][]string
 	received    []string
 	connections int
+	// window, if set, is the most tokens that a request may have.
+	window int
 }
 
 func startProvider(work string) *provider {
@@ -61,11 +64,30 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	p.received = append(p.received, string(record))
 	number, steps := len(p.received), []string{"status=418", "raw=the script queued no reply"}
-	if len(p.replies) > 0 {
+	tokens := 0
+	if p.window > 0 {
+		tokens = len(body) / bytesPerToken
+	}
+	switch {
+	case tokens > p.window:
+		steps = []string{"status=400", `line={"error":{"message":"Too long.","code":"context_length_exceeded"}}`}
+	case p.window > 0 && bytes.Contains(body, []byte("</earlier_summary>")):
+		steps = []string{"text=Summary " + strconv.Itoa(number) + "."}
+	case len(p.replies) > 0:
 		steps, p.replies = p.replies[0], p.replies[1:]
 	}
 	p.mu.Unlock()
-	(&playback{w: w, r: r, work: p.work, number: number}).play(steps)
+	(&playback{w: w, r: r, work: p.work, number: number, tokens: tokens}).play(steps)
+}
+
+const bytesPerToken = 4
+
+// window gives the model a context. It then counts tokens, refuses too many, and writes summaries without a queued reply.
+func window(ts *testscript.TestScript, negated bool, args []string) {
+	need(ts, !negated && len(args) == 1, "window TOKENS")
+	p := lockProvider(ts)
+	defer p.mu.Unlock()
+	p.window, _ = strconv.Atoi(args[0])
 }
 
 // lockProvider returns the script's provider, locked.

@@ -59,7 +59,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 	bin := Bin(t)
 	commands := Commands{
 		"exits": exits, "json": queryJSON, "await": await, "capture": capture, "terminal": terminal, "gone": gone,
-		"reply": reply, "request": request, "requests": requests, "connections": connections,
+		"reply": reply, "request": request, "requests": requests, "connections": connections, "window": window,
 	}
 	maps.Copy(commands, extra)
 	return testscript.Params{

@@ -38,7 +38,7 @@ var cases = map[string]func(*rig){
 	"text": text, "limit": limit, "files": files, "schema": schema, "usage": usage, "effort": effort, "finish": finish,
 	"calls": calls, "histories": histories, "compaction": compaction,
 	"loop": loop, "restart": restart, "edit": edit, "handover": handover, "pairs": pairs,
-	"cut": cut, "interrupted": interrupted, "retry": retry, "wait": wait, "refusal": refusal,
+	"cut": cut, "recovery": recovery, "interrupted": interrupted, "retry": retry, "wait": wait, "refusal": refusal,
 }
 
 func TestDialects(t *testing.T) {
