@@ -122,7 +122,7 @@ func main() {
 			Action:      use,
 		}, {
 			Name: "meta", Usage: "keep values with the conversation",
-			Description: tool.Examples("The keys title and model are chat's own.", `chat meta set title "About ptys"`),
+			Description: tool.Examples("The keys title, model and keep are chat's own.", `chat meta set title "About ptys"`),
 			Commands: []*cli.Command{{
 				Name: "get", ArgsUsage: "KEY", Usage: "print a value",
 				Description: tool.Examples("Exits 1 if there is none.", `chat meta get title`),

@@ -35,6 +35,8 @@ type Server struct {
 	// InOrder names the requests that must end before any later one starts, so
 	// that a client may send several without waiting.
 	InOrder []string
+	// Interrupts names the requests that cancel all earlier ones as they arrive, where they would otherwise wait for them.
+	Interrupts []string
 }
 
 var errCancelled = wire.Failf(wire.KindCancelled, "cancelled")
@@ -44,6 +46,7 @@ var errCancelled = wire.Failf(wire.KindCancelled, "cancelled")
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	requests, cancelAll := context.WithCancelCause(ctx)
 	session := &session{Server: s, ctx: requests, out: &writer{to: out}, running: map[string]*running{}}
+	session.sinceInterrupt, session.interrupt = context.WithCancelCause(requests)
 	ended := make(chan error, 1)
 	go func() { ended <- readLines(in, session.receive) }()
 	var err error
@@ -71,6 +74,9 @@ type session struct {
 	mu      sync.Mutex
 	running map[string]*running
 	closed  bool
+	// sinceInterrupt is the parent of the requests' contexts.
+	sinceInterrupt context.Context
+	interrupt      context.CancelCauseFunc
 	// turn is closed when the last InOrder request has ended.
 	turn chan struct{}
 }
@@ -90,7 +96,11 @@ func (s *session) receive(request Line) {
 		}
 		return
 	}
-	ctx, cancel := context.WithCancelCause(s.ctx)
+	if slices.Contains(s.Interrupts, request.Type) {
+		s.interrupt(errCancelled)
+		s.sinceInterrupt, s.interrupt = context.WithCancelCause(s.ctx)
+	}
+	ctx, cancel := context.WithCancelCause(s.sinceInterrupt)
 	self := &running{cancel}
 	s.running[request.id] = self
 	earlier, ended := s.turn, make(chan struct{})

@@ -43,8 +43,7 @@ func Work(ctx context.Context, dir scratch.Dir) error {
 			term.Warn("ended the commands and jobs that were still running")
 		}
 	}()
-	urgent := &interrupts{}
-	if err := server(shell, summary, urgent).Serve(ctx, io.TeeReader(rpc.Stdin(), urgent), term.Stdout); !errors.Is(err, errGuardGone) {
+	if err := server(shell, summary).Serve(ctx, rpc.Stdin(), term.Stdout); !errors.Is(err, errGuardGone) {
 		return err
 	}
 	return nil
@@ -52,11 +51,9 @@ func Work(ctx context.Context, dir scratch.Dir) error {
 
 type operation func(context.Context, wire.ShellRequest) (wire.ShellResult, error)
 
-func server(shell *session.Session, summary *output.Summary, urgent *interrupts) rpc.Server {
+func server(shell *session.Session, summary *output.Summary) rpc.Server {
 	handler := func(do operation) rpc.Handler {
 		return rpc.Handle(func(ctx context.Context, request wire.ShellRequest, emit rpc.Emit) (wire.ShellResult, error) {
-			ctx, stop := urgent.watch(ctx)
-			defer stop()
 			summary.Preview(func(text string) { _ = emit(wire.ShellOutput, wire.Text{Text: text}) })
 			result, err := do(ctx, request)
 			if err != nil {
@@ -72,7 +69,8 @@ func server(shell *session.Session, summary *output.Summary, urgent *interrupts)
 		})
 	}
 	return rpc.Server{
-		InOrder: []string{wire.ShellRun, wire.ShellInput, wire.ShellWait, wire.ShellInterrupt, wire.ShellState, wire.ShellResume},
+		InOrder:    []string{wire.ShellRun, wire.ShellInput, wire.ShellWait, wire.ShellInterrupt, wire.ShellState, wire.ShellResume},
+		Interrupts: []string{wire.ShellInterrupt},
 		Handlers: map[string]rpc.Handler{
 			wire.ShellRun: handler(func(ctx context.Context, request wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Run(ctx, request.Command, session.Timeout(request))
@@ -83,9 +81,9 @@ func server(shell *session.Session, summary *output.Summary, urgent *interrupts)
 			wire.ShellWait: handler(func(ctx context.Context, request wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Wait(ctx, session.Timeout(request))
 			}),
-			wire.ShellInterrupt: urgent.served(handler(func(context.Context, wire.ShellRequest) (wire.ShellResult, error) {
+			wire.ShellInterrupt: handler(func(context.Context, wire.ShellRequest) (wire.ShellResult, error) {
 				return shell.Interrupt(), nil
-			})),
+			}),
 			wire.ShellState: func(ctx context.Context, _ rpc.Line, _ rpc.Emit) (any, error) { return shell.Surroundings(ctx) },
 			wire.ShellResume: rpc.Handle(func(ctx context.Context, request wire.Surroundings, _ rpc.Emit) (wire.ShellResult, error) {
 				return shell.Resume(ctx, request)
