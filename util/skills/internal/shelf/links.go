@@ -1,0 +1,156 @@
+package shelf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"kumi/lib/skillset"
+	"kumi/util/skills/internal/skill"
+)
+
+const maxLinks = 40
+
+var errLinksOut = errors.New("it links out of the project")
+
+// resolve is filepath.EvalSymlinks that follows no link out of the project.
+// That holds on the way to the user's skills too: ~/.claude/skills may lead
+// into the repository at hand, where the model can put a link of its own.
+func (s *Shelf) resolve(scope skillset.Scope, path string) (string, error) {
+	at, rest, links := "/", strings.Split(path, "/"), 0
+	confined := scope == skillset.Project
+	for len(rest) > 0 {
+		next := filepath.Join(at, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		switch {
+		case errors.Is(err, syscall.EINVAL):
+			at = next
+			continue
+		case err != nil && confined && !skillset.Within(s.Top, next):
+			return "", errLinksOut
+		case errors.Is(err, fs.ErrNotExist) && links > 0:
+			return "", errors.New("it links to nothing")
+		case err != nil:
+			return "", err
+		}
+		if links++; links > maxLinks {
+			return "", syscall.ELOOP
+		}
+		confined = confined || skillset.Within(s.Top, next) && !skillset.Within(s.Top, s.Home)
+		if rest = append(strings.Split(target, "/"), rest...); filepath.IsAbs(target) {
+			at = "/"
+		}
+	}
+	if confined && !skillset.Within(s.Top, at) {
+		return "", errLinksOut
+	}
+	return at, nil
+}
+
+// Readable returns the user's skill folders, and where their linked skills
+// really are. A link opens nothing unless it leads to a skill that loads.
+func (s *Shelf) Readable() []string {
+	paths, opened := []string{}, []string{}
+	open := func(path, target string) {
+		covered := slices.ContainsFunc(opened, func(folder string) bool { return skillset.Within(folder, target) })
+		if !skillset.Within(target, s.Home) && (path != target || !covered) {
+			paths, opened = append(paths, path), append(opened, target)
+		}
+	}
+	for _, folder := range s.userFolders {
+		if folder.Folder.Own || slices.ContainsFunc(s.Entries, func(entry *Entry) bool { return entry.Folder == folder.Folder && entry.Fault == nil }) {
+			open(folder.Path, folder.Real)
+		}
+	}
+	for _, entry := range s.Entries {
+		if entry.Folder.Scope == skillset.User && entry.Fault == nil {
+			open(entry.Real, entry.Real)
+			open(entry.origin(), entry.origin())
+		}
+	}
+	return paths
+}
+
+// origin is where SKILL.md leads: to another folder of the skill where each
+// file is linked by itself, as stow does it, or else to that one file.
+func (e *Entry) origin() string {
+	if skill.IsFile(filepath.Base(e.File)) {
+		return filepath.Dir(e.File)
+	}
+	return e.File
+}
+
+// Open opens one of the skill's files. It follows no link out of the skill.
+func (e *Entry) Open(name string) (*os.File, error) {
+	path := name
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(e.Path, name)
+	}
+	if _, err := os.Lstat(path); err != nil { // skills written on macOS say FORMS.md for forms.md
+		names, _ := e.Files(maxFolders)
+		if at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(filepath.Join(e.Path, other), path) }); at >= 0 {
+			path = filepath.Join(e.Path, names[at])
+		}
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if !skillset.Within(e.Path, path) || err == nil && !skillset.Within(e.Real, target) && !skillset.Within(e.origin(), target) {
+		return nil, fmt.Errorf("%s leads out of the skill %s", name, e.Name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s has no file %s", e.Name, name)
+	}
+	return openPlain(target)
+}
+
+// Files returns the paths of the skill's files but SKILL.md and hidden ones, nearest first, and whether there are more than most.
+func (e *Entry) Files(most int) (names []string, more bool) {
+	names = []string{}
+	for folders := []string{"."}; len(folders) > 0; folders = folders[1:] {
+		inside, _ := os.ReadDir(filepath.Join(e.Real, folders[0]))
+		for _, file := range inside {
+			switch name := filepath.Join(folders[0], file.Name()); {
+			case strings.HasPrefix(file.Name(), "."), skill.IsFile(name), file.Name() == "node_modules", skill.IsLitter(file.Name()):
+			case file.IsDir():
+				folders = append(folders, name)
+			case len(names) == most:
+				return names, true
+			default:
+				names = append(names, name)
+			}
+		}
+	}
+	return names, false
+}
+
+// openPlain does not wait on a FIFO.
+func openPlain(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		_ = file.Close()
+		return nil, fmt.Errorf("%s is not a plain file", filepath.Base(path))
+	}
+	return file, nil
+}
+
+func readSmall(path string, most int64, tooLarge error) ([]byte, error) {
+	file, err := openPlain(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, most+1))
+	if int64(len(content)) > most {
+		return nil, tooLarge
+	}
+	return content, err
+}
