@@ -11,9 +11,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/apply/internal/gitdiff"
 	"kumi/cmd/apply/internal/plan"
+	"kumi/cmd/apply/internal/text"
 	"kumi/cmd/apply/internal/tree"
+	"kumi/lib/gitdiff"
 	"kumi/lib/input"
 	"kumi/lib/term"
 	"kumi/lib/tool"
@@ -119,7 +120,7 @@ func report(ctx context.Context, cmd *cli.Command, root *tree.Tree, planned *pla
 	if len(planned.Files) > 0 && (cmd.Bool("dry-run") || cmd.Bool("json")) {
 		prefix := root.DiffPrefix()
 		for _, file := range planned.Files {
-			gitdiff.Write(&diff, file.Below(prefix))
+			gitdiff.Write(&diff, file.Below(prefix), text.Readable)
 		}
 	}
 	tool.SetData(ctx, "files", files)

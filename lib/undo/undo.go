@@ -12,7 +12,6 @@ import (
 	"slices"
 	"syscall"
 
-	"kumi/lib/exit"
 	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
@@ -28,10 +27,19 @@ type Span struct {
 
 // Begin starts to save a checkpoint, in the background.
 func Begin(ctx context.Context, workspace, label string) *Span {
+	return BeginWith(ctx, workspace, label, nil)
+}
+
+// BeginWith is Begin for a checkpoint that covers these files even in an ignored folder.
+func BeginWith(ctx context.Context, workspace, label string, files []string) *Span {
+	args := []string{"save", "--label", label}
+	for _, file := range files {
+		args = append(args, "--include", file)
+	}
 	s := &Span{ctx: ctx, workspace: workspace, done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
-		s.saved, s.err = run[wire.Saved](ctx, workspace, "save", "--label", label)
+		s.saved, s.err = run[wire.Saved](ctx, workspace, args...)
 	}()
 	return s
 }
@@ -64,35 +72,22 @@ func Diff(ctx context.Context, workspace string, ids []string, colour bool) (str
 // Restore takes the spans back. It is no error that files were left alone.
 func Restore(ctx context.Context, workspace string, ids []string) (wire.Restored, error) {
 	restored, err := run[wire.Restored](ctx, workspace, append([]string{"restore"}, ids...)...)
-	if len(restored.Left) > 0 && len(restored.Failed) == 0 {
+	if len(restored.Left)+len(restored.Uncovered) > 0 && len(restored.Failed) == 0 {
 		return restored, nil
 	}
 	return restored, err
 }
 
-func run[Data any](ctx context.Context, workspace string, args ...string) (Data, error) {
-	var envelope struct {
-		Data  Data `json:"data"`
-		Error *struct {
-			Code    int    `json:"code"`
-			Message string `json:"message"`
-		} `json:"error"`
-	}
+func run[Data any](ctx context.Context, workspace string, args ...string) (data Data, err error) {
 	path, err := sibling.Path("checkpoint")
 	if err != nil {
-		return envelope.Data, err
+		return data, err
 	}
 	cmd := exec.CommandContext(ctx, path, append([]string{"--json", "--workspace", workspace}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of Ctrl-C's reach, since an end must be recorded
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	output, err := cmd.Output()
-	switch unreadable := wire.Decode(output, &envelope); {
-	case unreadable == nil && envelope.Error == nil:
-		return envelope.Data, nil
-	case ctx.Err() != nil:
-		return envelope.Data, context.Cause(ctx)
-	case unreadable != nil:
-		return envelope.Data, fmt.Errorf("checkpoint did not end cleanly: %w", cmp.Or(err, unreadable))
+	if err = sibling.Envelope(ctx, cmd, &data); err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
 	}
-	return envelope.Data, exit.Errorf(envelope.Error.Code, "%s", envelope.Error.Message)
+	return data, err
 }

@@ -11,11 +11,13 @@ type Saved struct {
 
 // Restored is the data of checkpoint restore --json. Paths are within the workspace.
 type Restored struct {
-	// Undo is the checkpoint that takes the restore back.
+	// Undo is the checkpoint that takes the restore back. It is empty if there was nothing to do.
 	Undo    string   `json:"undo,omitzero"`
 	Changed []string `json:"changed,omitempty"`
 	// Left are the files and refs that were changed since, and so were left alone.
 	Left []string `json:"left,omitempty"`
+	// Uncovered says, a sentence each, what changed and stays so, since a checkpoint did not hold it.
+	Uncovered []string `json:"uncovered,omitempty"`
 	// Failed says, a sentence each, what could not be put back.
 	Failed []string `json:"failed,omitempty"`
 }

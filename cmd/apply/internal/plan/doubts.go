@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"kumi/cmd/apply/internal/gitdiff"
 	"kumi/cmd/apply/internal/reply"
 	"kumi/cmd/apply/internal/text"
+	"kumi/lib/gitdiff"
 )
 
 // checkRivals refuses a block with no path of its own that may be meant for another file.

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"kumi/cmd/apply/internal/gitdiff"
 	"kumi/cmd/apply/internal/reply"
 	"kumi/cmd/apply/internal/text"
 	"kumi/cmd/apply/internal/tree"
+	"kumi/lib/gitdiff"
 )
 
 var errShort = errors.New("the hunk has fewer lines than its header counts, so the reply may be cut off; send it whole, with right counts or a bare @@")

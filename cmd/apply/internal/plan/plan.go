@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"strings"
 
-	"kumi/cmd/apply/internal/gitdiff"
 	"kumi/cmd/apply/internal/reply"
 	"kumi/cmd/apply/internal/text"
 	"kumi/cmd/apply/internal/tree"
+	"kumi/lib/gitdiff"
 )
 
 // Plan is what a reply does.

@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"unicode"
 
-	"kumi/cmd/apply/internal/gitdiff"
 	"kumi/cmd/apply/internal/text"
 	"kumi/cmd/apply/internal/tree"
 	"kumi/lib/exit"
+	"kumi/lib/gitdiff"
 )
 
 // Scope says which files a reply may change.

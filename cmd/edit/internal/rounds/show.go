@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 
 	"kumi/lib/answer"
+	"kumi/lib/gitdiff"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
 	"kumi/lib/wire"
@@ -54,21 +54,6 @@ func (j *Job) show(diff string) error {
 		_, err := io.WriteString(j.Diffs, diff)
 		return err
 	}
-	_, err := os.Stdout.WriteString(coloured(diff))
+	_, err := os.Stdout.WriteString(gitdiff.Coloured(diff))
 	return err
-}
-
-// coloured goes by where a line stands, since a removed line may itself start with two dashes.
-func coloured(diff string) string {
-	var drawn strings.Builder
-	inHunk := false
-	for line := range strings.Lines(diff) {
-		inHunk = inHunk && !strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, "@@")
-		style := "1"
-		if inHunk {
-			style = map[byte]string{'@': "36", '-': "31", '+': "32"}[line[0]]
-		}
-		drawn.WriteString("\x1b[" + style + "m" + strings.TrimRight(term.Visible(line), "\r\n") + "\x1b[m\n")
-	}
-	return drawn.String()
 }

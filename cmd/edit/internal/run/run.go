@@ -2,16 +2,13 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
 	"strings"
 
-	"kumi/lib/exit"
 	"kumi/lib/sibling"
 	"kumi/lib/term"
-	"kumi/lib/wire"
 )
 
 // JSON runs a sibling with --json, decodes its data, also on failure, and passes its warnings on.
@@ -23,24 +20,11 @@ func JSON(ctx context.Context, name, stdin string, args []string, data any) erro
 	var said strings.Builder
 	cmd := exec.CommandContext(ctx, path, append([]string{"--json"}, args...)...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &said
-	stdout, err := cmd.Output()
-	stderr := said.String()
-	envelope := struct {
-		Data  any `json:"data"`
-		Error *struct {
-			Code    int    `json:"code"`
-			Message string `json:"message"`
-		} `json:"error"`
-	}{Data: data}
-	if decodeErr := wire.Decode(stdout, &envelope); decodeErr != nil {
-		return cmp.Or(context.Cause(ctx), fmt.Errorf("%s failed: %w", name, cmp.Or(err, decodeErr)))
+	err = sibling.Envelope(ctx, cmd, data)
+	warnings := said.String()
+	if err != nil { // its last words are the failure again, which the caller reports
+		warnings, _, _ = strings.Cut(warnings, name+": "+strings.SplitN(err.Error(), "\n", 2)[0])
 	}
-	if envelope.Error == nil {
-		_, _ = fmt.Fprint(term.Stderr, stderr)
-		return nil
-	}
-	// Its last words are the failure again, which the caller reports.
-	warnings, _, _ := strings.Cut(stderr, name+": "+strings.SplitN(envelope.Error.Message, "\n", 2)[0])
 	_, _ = fmt.Fprint(term.Stderr, warnings)
-	return exit.Errorf(envelope.Error.Code, "%s", envelope.Error.Message)
+	return err
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"kumi/cmd/pack/internal/glob"
 	"kumi/cmd/pack/internal/notes"
 	"kumi/lib/exit"
+	"kumi/lib/glob"
 )
 
 // filter is --include and --exclude. Each is tried on two paths of a file: the

@@ -12,13 +12,11 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"kumi/cmd/pack/internal/git"
-	"kumi/cmd/pack/internal/glob"
 	"kumi/lib/dirs"
+	"kumi/lib/glob"
 	"kumi/lib/term"
 )
 
@@ -34,7 +32,7 @@ type tree struct {
 }
 
 type treeSettings struct {
-	rules    *layer
+	rules    *glob.Layer
 	foldCase bool
 }
 
@@ -58,51 +56,32 @@ func (t *tree) readSettings(ctx context.Context) (treeSettings, error) {
 		return treeSettings{}, err
 	}
 	found := treeSettings{foldCase: settings.IgnoreCase}
-	if found.rules, err = found.rules.under(settings.ExcludesFile, t.root, found.foldCase); err == nil && t.isRepository {
+	if found.rules, err = under(found.rules, settings.ExcludesFile, t.root, found.foldCase); err == nil && t.isRepository {
 		_, common := git.Folders(t.root)
-		found.rules, err = found.rules.under(filepath.Join(common, "info/exclude"), t.root, found.foldCase)
+		found.rules, err = under(found.rules, filepath.Join(common, "info/exclude"), t.root, found.foldCase)
 	}
 	return found, err
 }
 
-// layer is one ignore file, which outranks those above it.
-type layer struct {
-	rules  glob.Rules
-	folder string
-	above  *layer
-}
-
 // under adds the rules of file, if there is one.
-func (l *layer) under(file, folder string, foldCase bool) (*layer, error) {
+func under(l *glob.Layer, file, folder string, foldCase bool) (*glob.Layer, error) {
 	info, err := os.Stat(file)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
 		return l, nil
 	}
 	content, err := os.ReadFile(file)
-	if err == nil {
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell what to ignore: %w", err)
 	}
-	return &layer{glob.Parse(string(content), foldCase), folder, l}, nil
-}
-
-func (l *layer) judge(path string, isFolder bool) glob.Verdict {
-	for ; l != nil; l = l.above {
-		if verdict := l.rules.Judge(path[len(l.folder):], isFolder); verdict != glob.Unmatched {
-			return verdict
-		}
-	}
-	return glob.Unmatched
+	return l.Under(content, folder, foldCase), nil
 }
 
 // folder is the rules that hold in one.
 type folder struct {
 	path        string
 	tree        *tree
-	gitignores  *layer
-	kumiignores *layer
+	gitignores  *glob.Layer
+	kumiignores *glob.Layer
 	// state is what the rules above it say of the folder itself.
 	state state
 }
@@ -121,10 +100,10 @@ func (f *folder) judge(path string, isFolder bool) state {
 	if f.state == kumiIgnored || path[len(f.path):] == ".git" {
 		return kumiIgnored
 	}
-	switch verdict := f.kumiignores.judge(path, isFolder); {
+	switch verdict := f.kumiignores.Judge(path, isFolder); {
 	case verdict == glob.Ignored:
 		return kumiIgnored
-	case verdict == glob.Unmatched && (f.state == gitIgnored || f.gitignores.judge(path, isFolder) == glob.Ignored):
+	case verdict == glob.Unmatched && (f.state == gitIgnored || f.gitignores.Judge(path, isFolder) == glob.Ignored):
 		return gitIgnored
 	}
 	return wanted
@@ -163,10 +142,10 @@ func (w *walker) enter(ctx context.Context, parent folder, path string, s state,
 		f.gitignores = settings.rules
 	}
 	if err == nil && has(".gitignore") {
-		f.gitignores, err = f.gitignores.under(path+".gitignore", path, settings.foldCase)
+		f.gitignores, err = under(f.gitignores, path+".gitignore", path, settings.foldCase)
 	}
 	if err == nil && has(".kumiignore") {
-		f.kumiignores, err = f.kumiignores.under(path+".kumiignore", path, settings.foldCase)
+		f.kumiignores, err = under(f.kumiignores, path+".kumiignore", path, settings.foldCase)
 	}
 	return &f, err
 }

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"syscall"
 
-	"kumi/cmd/pack/internal/glob"
 	"kumi/cmd/pack/internal/notes"
+	"kumi/lib/glob"
 	"kumi/lib/secret"
 )
 

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"kumi/cmd/apply/internal/text"
 )
 
 // File is the change of one file. From is empty for a new file, and To for a deleted one.
@@ -36,17 +34,18 @@ func (f File) Below(prefix string) File {
 	return f
 }
 
-// Write adds the diff of file to out.
-func Write(out *strings.Builder, file File) {
+// Write adds the diff of file to out. Readable turns content that is not UTF-8 into text;
+// if it is nil, such a change is only named.
+func Write(out *strings.Builder, file File, readable func(content string) string) {
 	var origins []int32
 	if file.Origins != nil {
 		origins = file.Origins()
 	}
 	body := hunks(file.Old, file.New, origins)
 	binary := !utf8.ValidString(body) || strings.IndexByte(body, 0) >= 0
-	if binary {
+	if binary && readable != nil {
 		fmt.Fprintf(out, "# %s is not in UTF-8. The binary patch below does this:\n", Quote(cmp.Or(file.To, file.From)))
-		for line := range strings.Lines(hunks(text.Readable(file.Old), text.Readable(file.New), origins)) {
+		for line := range strings.Lines(hunks(readable(file.Old), readable(file.New), origins)) {
 			out.WriteString("# " + line)
 		}
 	}
@@ -63,6 +62,8 @@ func Write(out *strings.Builder, file File) {
 		fmt.Fprintf(out, "rename from %s\nrename to %s\n", Quote(file.From), Quote(file.To))
 	}
 	switch {
+	case binary && readable == nil:
+		fmt.Fprintf(out, "Binary files %s and %s differ\n", label("a/", file.From), label("b/", file.To))
 	case binary:
 		writeBinary(out, file)
 	case body != "":
@@ -73,6 +74,9 @@ func Write(out *strings.Builder, file File) {
 }
 
 func gitMode(mode fs.FileMode) string {
+	if mode&fs.ModeSymlink != 0 {
+		return "120000"
+	}
 	if mode&0o100 != 0 {
 		return "100755"
 	}
