@@ -1,6 +1,7 @@
 package shelf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -148,9 +149,11 @@ func readSmall(path string, most int64, tooLarge error) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, most+1))
-	if int64(len(content)) > most {
-		return nil, tooLarge
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || size > most {
+		return nil, cmp.Or(err, tooLarge)
 	}
+	content := make([]byte, size)
+	_, err = file.ReadAt(content, 0)
 	return content, err
 }

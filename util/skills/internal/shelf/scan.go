@@ -57,13 +57,16 @@ func Open() (*Shelf, error) {
 	}
 	s := &Shelf{Places: places}
 	for _, folder := range places.Folders {
+		if _, err := os.Lstat(folder.Path); err != nil {
+			continue
+		}
 		if folder.Scope == skillset.Project && slices.ContainsFunc(places.Folders, func(other skillset.Folder) bool {
 			return other.Scope == skillset.User && other.Path == folder.Path
 		}) {
 			continue // the working directory is ~/.claude, or the like
 		}
 		left := maxFolders
-		if s.walk(folder, folder.Path, 0, &left); left < 0 {
+		if s.walk(&Entry{Folder: folder, Path: folder.Path}, 0, &left); left < 0 {
 			s.skip("skipping the rest of %s: it has more than %d folders", folder.Path, maxFolders)
 		}
 	}
@@ -75,17 +78,18 @@ func (s *Shelf) skip(format string, args ...any) {
 	s.Skipped = append(s.Skipped, skill.Line(fmt.Sprintf(format, args...)))
 }
 
-func (s *Shelf) walk(folder skillset.Folder, path string, depth int, left *int) {
-	info, err := os.Lstat(path)
-	if err != nil || !info.IsDir() && info.Mode()&fs.ModeSymlink == 0 {
-		return
-	}
+// walk adds entry if it is a skill, and else the skills in it. Its Real is set already if it is no link.
+func (s *Shelf) walk(entry *Entry, depth int, left *int) {
+	folder, path := entry.Folder, entry.Path
 	if *left--; *left < 0 {
 		return
 	}
-	entry := &Entry{Folder: folder, Path: path}
+	var err error
+	if entry.Real == "" {
+		entry.Real, err = s.resolve(folder.Scope, path)
+	}
 	var inside []os.DirEntry
-	if entry.Real, err = s.resolve(folder.Scope, path); err == nil {
+	if err == nil {
 		inside, err = os.ReadDir(entry.Real)
 	}
 	if errors.Is(err, syscall.ENOTDIR) {
@@ -101,7 +105,7 @@ func (s *Shelf) walk(folder skillset.Folder, path string, depth int, left *int) 
 	file := slices.IndexFunc(inside, func(file os.DirEntry) bool { return skill.IsFile(file.Name()) })
 	if err != nil || file >= 0 && depth > 0 {
 		if err == nil {
-			err = s.load(entry, inside[file].Name())
+			err = s.load(entry, inside[file])
 		}
 		entry.Fault = plain(err)
 		s.Entries = append(s.Entries, entry)
@@ -111,15 +115,21 @@ func (s *Shelf) walk(folder skillset.Folder, path string, depth int, left *int) 
 		s.skip("skipping %s: a skill needs a folder of its own", filepath.Join(path, inside[file].Name()))
 	}
 	for _, child := range inside {
-		if name := child.Name(); depth < maxDepth && !child.Type().IsRegular() && !strings.HasPrefix(name, ".") && name != "node_modules" {
-			s.walk(folder, filepath.Join(path, name), depth+1, left)
+		switch name := child.Name(); {
+		case depth == maxDepth, strings.HasPrefix(name, "."), name == "node_modules":
+		case child.IsDir():
+			s.walk(&Entry{Folder: folder, Path: filepath.Join(path, name), Real: filepath.Join(entry.Real, name)}, depth+1, left)
+		case child.Type() == fs.ModeSymlink:
+			s.walk(&Entry{Folder: folder, Path: filepath.Join(path, name)}, depth+1, left)
 		}
 	}
 }
 
-func (s *Shelf) load(entry *Entry, file string) (err error) {
-	if entry.File, err = s.resolve(entry.Folder.Scope, filepath.Join(entry.Real, file)); err != nil {
-		return err
+func (s *Shelf) load(entry *Entry, file os.DirEntry) (err error) {
+	if entry.File = filepath.Join(entry.Real, file.Name()); file.Type() == fs.ModeSymlink {
+		if entry.File, err = s.resolve(entry.Folder.Scope, entry.File); err != nil {
+			return err
+		}
 	}
 	content, err := readSmall(entry.File, skill.MaxFile, skill.ErrTooLarge)
 	if err == nil {

@@ -20,6 +20,8 @@ type Store struct {
 	// Folder is kumi's own of that scope.
 	Folder        skillset.Folder
 	Force, DryRun bool
+	// FollowMoves takes a skill from another path of its source for the same one.
+	FollowMoves bool
 }
 
 // Change is what became of one skill.
@@ -74,7 +76,7 @@ func (s *Store) judge(path string, record *Record) (change Change, write bool, e
 	if err != nil {
 		return change, false, err
 	}
-	sameSource := filepath.Join(old.Source, old.Path) == filepath.Join(record.Source, record.Path) || old.Source == record.Source
+	sameSource := filepath.Join(old.Source, old.Path) == filepath.Join(record.Source, record.Path) || s.FollowMoves && old.Source == record.Source
 	change.Action, change.Changed = "updated", differing(old.Files, record.Files)
 	switch {
 	case len(edits) > 0 && len(change.Changed) == 0 && sameSource && old.Ref == record.Ref && !s.Force:
@@ -82,7 +84,7 @@ func (s *Store) judge(path string, record *Record) (change Change, write bool, e
 	case len(edits) > 0:
 		return change, true, s.needForce(edited(path, edits), "discards the edits")
 	case !sameSource:
-		return change, true, s.needForce(fmt.Sprintf("%s is installed from %s", record.Name, skill.Line(old.Source)), "replaces it")
+		return change, true, s.needForce(fmt.Sprintf("%s is installed from %q of %s", record.Name, old.Path, skill.Line(old.Source)), "replaces it")
 	case len(change.Changed) > 0 || old.Ref != record.Ref || !slices.Equal(old.Executable, record.Executable):
 		return change, true, nil
 	}

@@ -78,7 +78,7 @@ func asWritten(value string) string {
 		}
 	}
 	value = strings.TrimSpace(strings.Join(lines, " "))
-	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.Contains(`"'`, value[:1]) {
+	if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.ContainsAny(value[:1], `"'`) {
 		return value[1:last]
 	}
 	return value

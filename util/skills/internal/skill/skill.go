@@ -45,15 +45,13 @@ type Skill struct {
 // IsFile reports whether a file's name is SKILL.md.
 func IsFile(name string) bool { return strings.EqualFold(name, FileName) }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // Parse reads the SKILL.md of the folder with that name.
 func Parse(folder string, content []byte) (*Skill, error) {
 	text, err := input.Decode(FileName, content)
 	if err != nil {
 		return nil, fmt.Errorf("its %s", err.Error())
 	}
-	front, body, err := split(lineEnds.Replace(text))
+	front, body, err := split(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (s *Source) Find(ctx context.Context, start string, deep bool) (offers []Of
 			}
 			file := slices.IndexFunc(inside, func(file node) bool { return skill.IsFile(file.name()) })
 			if file >= 0 {
-				offers = append(offers, s.offer(folder, inside[file]))
+				offers = append(offers, s.offer(folder, inside[file], len(inside) == 1))
 			}
 			if file >= 0 && (depth > 0 || !deep) || depth > 0 && slices.Contains(notSearched, folder.name()) {
 				continue
@@ -83,7 +83,8 @@ func (s *Source) nameOf(folder node) string {
 	return folder.name()
 }
 
-func (s *Source) offer(folder, file node) Offer {
+// offer reads a skill. A folder with only a link to another SKILL.md stands for that skill, which has the other files.
+func (s *Source) offer(folder, file node, alone bool) Offer {
 	offer := Offer{Path: folder.path}
 	switch file, offer.Fault = s.follow(file); {
 	case offer.Fault != nil:
@@ -92,6 +93,10 @@ func (s *Source) offer(folder, file node) Offer {
 	case file.size > skill.MaxFile:
 		offer.Fault = skill.ErrTooLarge
 	default:
+		if alone && skill.IsFile(file.name()) {
+			folder.path = path.Dir(file.path)
+			offer.Path = folder.path
+		}
 		var content []byte
 		if content, offer.Fault = s.read(file); offer.Fault == nil {
 			offer.Skill, offer.Fault = skill.Parse(s.nameOf(folder), content)
