@@ -1,0 +1,170 @@
+package session
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"kumi/cmd/agent-ui/internal/view"
+	"kumi/lib/dirs"
+	"kumi/lib/term"
+	"kumi/lib/wire"
+)
+
+const (
+	// recapCommands is how many of its last commands a resumed turn shows.
+	recapCommands = 3
+	// namedFiles is how many of the files that were taken back are named.
+	namedFiles = 12
+)
+
+func (s *session) open(name string) {
+	work(s, "Opening", "open", wire.Open{Conversation: name}, s.opened)
+}
+
+// opened shows the start of a session, and its last exchange if it has one.
+func (s *session) opened(info wire.Session) {
+	s.info, s.status, s.ready, s.planChanged, s.commands, s.jobs = info, wire.Status{}, true, false, nil, map[string]bool{}
+	if s.say(s.width().Start(info)); info.Dir != "" {
+		work(s, "Reading", "read", nil, func(read struct {
+			Messages []stored `json:"messages"`
+		}) {
+			s.recap(read.Messages)
+		})
+	}
+}
+
+type stored struct {
+	wire.Message
+	Usage wire.Usage `json:"usage"`
+}
+
+func (s *session) recap(messages []stored) {
+	last := -1
+	for i, message := range messages {
+		if message.Role == wire.User {
+			last = i
+		} else if used := message.Usage.InputTokens + message.Usage.OutputTokens; used > 0 {
+			s.status.ContextUsed = used
+		}
+	}
+	if last < 0 {
+		return
+	}
+	s.note("going on with " + s.info.Name)
+	s.say(s.width().Message(messages[last].Content))
+	var commands []string
+	for _, message := range messages[last:] {
+		for _, call := range message.ToolCalls {
+			if command := gjson.Get(call.Arguments, "command").Str; command != "" {
+				commands = append(commands, command)
+			}
+		}
+	}
+	if earlier := len(commands) - recapCommands; earlier > 0 {
+		s.note(view.Count(earlier, "earlier command"))
+	}
+	for _, command := range commands[max(0, len(commands)-recapCommands):] {
+		outline, _ := view.Edits(command)
+		s.screen.Note(s.width().Row(view.Dim("· $ " + strings.TrimSpace(outline))))
+	}
+	if end := messages[len(messages)-1]; end.Role == wire.Assistant && len(end.ToolCalls) == 0 {
+		s.addToStream(answering, end.Content)
+		s.endStream()
+	} else {
+		s.note("that turn did not finish")
+	}
+	if view.Progress(s.info.Plan) < len(s.info.Plan) {
+		s.showPlan("")
+	}
+}
+
+func (s *session) resume(name string) {
+	if name != "" {
+		s.open(name)
+		return
+	}
+	s.changing++
+	s.list(func(conversations []gjson.Result, err error) {
+		s.changing--
+		var items []view.Item
+		for _, c := range conversations {
+			detail := c.Get("updated").Time().Local().Format("Jan 2 15:04") + " · " + view.Count(int(c.Get("messages").Int()), "message")
+			if name := c.Get("name").Str; name != s.info.Name {
+				items = append(items, view.Item{Label: c.Get("title").Str, Detail: detail, Value: name})
+			}
+		}
+		switch {
+		case err != nil:
+			s.fail(err)
+		case len(items) == 0:
+			s.note("this workspace has no other session")
+		default:
+			s.offer(&menu{title: "Go on with a session", items: items, choose: s.open})
+		}
+	}, "conversations", "chat", "list", "--meta", "workspace="+s.info.Workspace)
+}
+
+func (s *session) undo(turns string) {
+	work(s, "Taking back", "undo", wire.TakeBack{Turns: number(turns)}, s.takenBack)
+}
+
+func (s *session) rewind(turns string) {
+	if turns != "" {
+		work(s, "Taking back", "rewind", wire.TakeBack{Turns: number(turns)}, func(taken wire.TakenBack) {
+			s.note("the conversation is back by " + view.Count(number(turns), "turn"))
+			s.status.ContextUsed = 0
+			s.takenBack(taken)
+			s.restore(taken.Text)
+			s.set(wire.Set{}, func() {}) // for the plan as it was then
+		})
+		return
+	}
+	work(s, "Reading", "turns", nil, func(all wire.Turns) {
+		var items []view.Item
+		for _, turn := range slices.Backward(all.Turns) {
+			items = append(items, view.Item{Label: turn, Detail: view.Count(len(items)+1, "turn") + " back", Value: strconv.Itoa(len(items) + 1)})
+		}
+		if len(items) == 0 {
+			s.note("there is no turn to take back")
+			return
+		}
+		s.offer(&menu{title: "Take files and conversation back to before", items: items, choose: s.rewind})
+	})
+}
+
+func (s *session) takenBack(taken wire.TakenBack) {
+	named := strings.Join(taken.Changed[:min(len(taken.Changed), namedFiles)], ", ")
+	switch more := len(taken.Changed) - namedFiles; {
+	case more > 0:
+		s.note(fmt.Sprintf("restored %s and %d more", named, more))
+	case named != "":
+		s.note("restored " + named)
+	case len(taken.Left)+len(taken.Failed) == 0:
+		s.note("no file needed restoring")
+	}
+	if len(taken.Changed) > 0 && taken.Undo != "" {
+		s.note("checkpoint restore " + taken.Undo + " brings the changes back")
+	}
+	if len(taken.Left) > 0 {
+		s.fail(fmt.Errorf("changed since, and so left alone: %s", strings.Join(taken.Left, ", ")))
+	}
+	if len(taken.Failed) > 0 {
+		s.fail(fmt.Errorf("not restored: %s", strings.Join(taken.Failed, ", ")))
+	}
+}
+
+func resumeCommand(opened wire.Opened) string {
+	name := opened.Name
+	if store, err := dirs.Data("conversations"); err != nil || filepath.Dir(opened.Dir) != store {
+		name = opened.Dir
+	}
+	if name != wire.Plain(name) {
+		name = term.ShellWord(name)
+	}
+	return "agent --session " + name
+}
