@@ -5,9 +5,11 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -52,8 +54,8 @@ type Agent struct {
 
 type request struct {
 	kind string
-	ID   int       `json:"id"`
-	Body wire.JSON `json:",inline"`
+	id   int
+	body any
 }
 
 // Start runs the agent in a process group of its own, so that it cannot take the user's keys unnoticed.
@@ -99,7 +101,11 @@ func (a *Agent) write(stdin io.WriteCloser) {
 	defer stdin.Close()
 	emit := rpc.Events(stdin)
 	for request := range a.requests {
-		_ = emit(request.kind, request) // Ended tells why not
+		object := wire.JSON(fmt.Sprintf(`{"id":%d}`, request.id))
+		if body, _ := wire.Encode(request.body); body.Kind() == '{' && len(body) > len("{}") {
+			object = slices.Concat(object[:len(object)-1], []byte(","), body[1:])
+		}
+		_ = emit(request.kind, object) // Ended tells why not
 	}
 }
 
@@ -130,17 +136,13 @@ func (a *Agent) wait() (status syscall.WaitStatus) {
 
 // Send returns the request's ID.
 func (a *Agent) Send(kind string, body any) int {
-	var encoded wire.JSON
-	if body != nil {
-		encoded, _ = wire.Encode(body) // wire's types always can be
-	}
 	a.lastID++
-	a.requests <- request{kind, a.lastID, encoded}
+	a.requests <- request{kind, a.lastID, body}
 	return a.lastID
 }
 
 // Cancel asks for a request to end.
-func (a *Agent) Cancel(id int) { a.requests <- request{kind: rpc.Cancel, ID: id} }
+func (a *Agent) Cancel(id int) { a.requests <- request{kind: rpc.Cancel, id: id} }
 
 // EndInput tells the agent to exit. Nothing may be sent after it.
 func (a *Agent) EndInput() { close(a.requests) }

@@ -7,6 +7,7 @@
 package screen
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,9 @@ type Screen struct {
 	// Dumb is set for a terminal that cannot move its cursor, and so has no live region.
 	Dumb bool
 
-	final  []styled.Row
+	final []styled.Row
+	// held is what was printed since Hold, or nil.
+	held   *[]styled.Row
 	cursor editor.Cursor
 	// drawn is the live region as it stands, at size.
 	drawn []string
@@ -44,7 +47,18 @@ type Screen struct {
 // Print adds finished rows, for the next frame.
 func (s *Screen) Print(rows ...styled.Row) {
 	if len(rows) > 0 {
-		s.final, s.gap, s.noted = append(s.final, rows...), len(rows[len(rows)-1]) > 0, false
+		to := cmp.Or(s.held, &s.final)
+		*to, s.gap, s.noted = append(*to, rows...), len(rows[len(rows)-1]) > 0, false
+	}
+}
+
+// Hold keeps back what is printed from now on, so that nothing comes between the last rows and the live region.
+func (s *Screen) Hold() { s.held, s.gap, s.noted = new([]styled.Row), true, false }
+
+// Resume writes rows, and then what was held.
+func (s *Screen) Resume(rows ...styled.Row) {
+	if s.held != nil {
+		s.final, s.held = slices.Concat(s.final, rows, *s.held), nil
 	}
 }
 

@@ -137,8 +137,8 @@ func (s *session) startCommand(action wire.Action) {
 	s.endCommand("its end was not reported")
 	s.running = view.NewCommand(action)
 	s.running.Users = s.task != nil && s.task.kind == "run"
-	s.running.Approved = action.Command != "" && strings.TrimSpace(action.Command) == strings.TrimSpace(s.approved.Subject)
-	s.approved = wire.Approval{}
+	s.running.Approved = action.Command != "" && strings.TrimSpace(action.Command) == strings.TrimSpace(s.approved)
+	s.approved = ""
 	if s.screen.Dumb { // which would else show nothing until its end
 		s.say(s.running.Running(s.width(), "…"))
 		s.running.Approved = true

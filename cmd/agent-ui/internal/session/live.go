@@ -74,7 +74,7 @@ func (s *session) live() screen.Live {
 		list := w.List(matches, s.menu.selected, min(listRows, max(1, s.size.Rows-5)))
 		hint := fmt.Sprintf("  %d of %d · Enter chooses · Esc goes back", min(s.menu.selected+1, len(matches)), len(matches))
 		title := append(s.activity(s.size.Rows-len(list)-5), w.Row(view.Span(styled.Bold, s.menu.title)))
-		return s.around(title, &s.menu.field, "type to narrow the list", append(list, w.Row(view.Dim(hint))))
+		return s.around(title, &s.menu.field, "Type to narrow the list", append(list, w.Row(view.Dim(hint))))
 	}
 	below := []styled.Row{s.statusRow()}
 	if c := s.completion; len(c.items) > 0 {
@@ -89,9 +89,6 @@ func (s *session) live() screen.Live {
 func (s *session) liveQuestion() screen.Live {
 	q, w := s.question, s.width()
 	above := s.questionRows(max(2, s.size.Rows-4))
-	if q.Subject == "" {
-		above = append([]styled.Row{nil}, above...)
-	}
 	var below []styled.Row
 	if !s.field.Empty() {
 		below = append(below, w.Row(view.Dim("  your message is kept: "), view.Dim(s.field.Text())))
@@ -102,7 +99,7 @@ func (s *session) liveQuestion() screen.Live {
 	if !q.armed || q.sent {
 		return screen.Live{Rows: slices.Concat(above, []styled.Row{{view.Dim("  …")}}, below), Row: -1}
 	}
-	return s.around(above, &q.field, "a letter or your reason, then Enter · Esc stops", below)
+	return s.around(above, &q.field, "Type a letter or a reason, then Enter · Esc stops", below)
 }
 
 // around puts a field between other rows.
@@ -129,7 +126,7 @@ func (s *session) around(above []styled.Row, field *editor.Field, placeholder st
 func (s *session) placeholder() string {
 	switch {
 	case s.typesToCommand:
-		return "type a line for the command · Esc leaves it waiting"
+		return "Type a line for the command · Esc leaves it waiting"
 	case len(s.queue) > 0:
 		return "Up takes back the last"
 	case s.task != nil || !s.ready:

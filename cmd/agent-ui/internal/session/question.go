@@ -33,6 +33,8 @@ type question struct {
 	// whole is what was written above it, and outline its command less any edits.
 	whole   []styled.Row
 	outline string
+	// fault is why the agent did not take an answer.
+	fault string
 
 	armed, editing, sent bool
 	// waits counts the times that it was disarmed, so that an earlier timer does nothing.
@@ -55,10 +57,15 @@ func (s *session) ask(approval wire.Approval) {
 		q.whole = slices.Concat(q.whole, []styled.Row{{view.Span(view.Bar.Style, "┠─ it would change")}}, w.Diff(view.Bar, approval.Diff))
 	}
 	q.outline, _ = view.Edits(approval.Subject)
+	s.screen.Resume()
 	s.question = q
 	if s.say(q.whole); s.screen.Dumb {
 		s.screen.Print(s.questionRows(len(q.options))...)
 	}
+	if approval.Subject == "" {
+		s.screen.Block()
+	}
+	s.screen.Hold() // a subagent may ask while the turn goes on
 	put("\a")
 	s.disarm()
 }
@@ -99,7 +106,9 @@ func (s *session) pressInQuestion(event editor.Event) {
 	case event.Key == "ctrl+c", event.Key == "ctrl+d" && q.field.Empty():
 		s.leavesWith = event.Key
 	case event.Key == "ctrl+o":
-		s.page(q.whole)
+		if len(q.whole) >= s.size.Rows/2 {
+			s.openPager(q.whole, func() {})
+		}
 	case q.sent:
 		s.field.Take(event)
 	case !q.armed:
@@ -147,8 +156,7 @@ func (s *session) approve(answer wire.Approve) {
 	q.sent, answer.Approval = true, q.Approval.Approval
 	request(s, "approve", answer, func(_ struct{}, err error) {
 		if err != nil {
-			q.sent = false
-			s.fail(err)
+			q.sent, q.fault = false, err.Error()
 		}
 	})
 }
@@ -158,7 +166,7 @@ func (s *session) answered(answer wire.Approve) {
 	if q == nil || q.Approval.Approval != answer.Approval {
 		return
 	}
-	s.question = nil
+	s.question, s.approved = nil, ""
 	style, words := styled.Green, "yes"
 	switch at := q.chosen(answer.Answer); {
 	case !q.sent:
@@ -168,14 +176,15 @@ func (s *session) answered(answer wire.Approve) {
 	case answer.Command != "":
 		words = "yes, as edited"
 	case at >= 0:
-		words, s.approved = q.options[at].Detail, q.Approval
+		if words = q.options[at].Detail; q.About == wire.AboutCommand {
+			s.approved = q.Subject
+		}
 	}
 	rows := s.width().Hang(view.Span(view.Bar.Style, "┗ "), style, words)
 	if q.Subject == "" {
 		rows = append(s.width().Hang(view.Bar, 0, q.Question), rows...)
-		s.screen.Block()
 	}
-	s.screen.Print(rows...)
+	s.screen.Resume(rows...)
 }
 
 // questionRows is what stands above the answer, with at most so many options.
@@ -202,6 +211,7 @@ func (s *session) questionRows(most int) []styled.Row {
 		// A label is wrapped and never cut, since it may hold the pattern that is saved.
 		rows = append(rows, w.Hang(mark, style, strings.ReplaceAll(term.Exact(option.Detail), "\n", "^J"))...)
 	}
+	rows = append(rows, w.Failure(q.fault)...)
 	if len(q.whole)+len(rows)+4 <= s.size.Rows {
 		return rows
 	}

@@ -69,10 +69,8 @@ type session struct {
 	commands []*view.Command
 	// typesToCommand is set while a command of the user's waits for input.
 	typesToCommand bool
-	// approved is the last question that was answered with a yes.
-	approved wire.Approval
-	// refused is the call of the last one that was answered with a no.
-	refused string
+	// approved is the command that the last question got a yes for, and refused the call that it got a no for.
+	approved, refused string
 
 	field      editor.Field
 	completion completion
@@ -212,13 +210,14 @@ func (s *session) arrive(arrival any) {
 // finish restores the terminal, waits for the agent, and says what is left over.
 func (s *session) finish() {
 	s.reclaim()
+	s.screen.Resume()
 	s.endCommand("stopped")
 	s.endStream()
 	for _, unsent := range s.queue {
-		s.say(s.width().Note("not sent: " + unsent.typed))
+		s.note("not sent: " + unsent.typed)
 	}
 	if !s.field.Empty() && !s.typesToCommand {
-		s.say(s.width().Note("not sent: " + s.field.Text()))
+		s.note("not sent: " + s.field.Text())
 	}
 	s.releaseTerminal()
 	s.agent.EndInput()

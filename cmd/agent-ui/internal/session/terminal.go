@@ -134,6 +134,10 @@ func (s *session) page(rows []styled.Row) {
 		s.say(rows)
 		return
 	}
+	s.openPager(rows, func() { s.say(rows) })
+}
+
+func (s *session) openPager(rows []styled.Row, ifMissing func()) {
 	var text []byte
 	for _, row := range rows {
 		text = row.Append(text, s.screen.Colour)
@@ -145,7 +149,7 @@ func (s *session) page(rows []styled.Row) {
 		_ = cmd.Run()
 		return func() {
 			if status := cmd.ProcessState.ExitCode(); status == 126 || status == 127 {
-				s.say(rows)
+				ifMissing()
 			}
 		}
 	})

@@ -63,15 +63,20 @@ func fileName(from, to string) string {
 	return to
 }
 
-// Edits takes out of a command what it gives to apply, and returns that as a diff.
-// It goes by the shell's own grammar, so nothing that would run is taken out.
-func Edits(command string) (outline, diff string) {
+// edit is a heredoc that is given to apply: its text, and where that stands in the command, with its last line.
+type edit struct {
+	reply    string
+	from, to int
+}
+
+// edits goes by the shell's own grammar, so that nothing which would run is taken for one.
+func edits(command string) (found []edit) {
 	if !strings.Contains(command, "apply") {
-		return command, ""
+		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
-		return command, ""
+		return nil
 	}
 	taken := 0
 	for node := range syntax.Preorder(file) {
@@ -83,14 +88,26 @@ func Edits(command string) (outline, diff string) {
 			continue
 		}
 		for _, redirect := range statement.Redirs {
-			if redirect.Hdoc == nil || redirect.Hdoc.Lit() == "" || int(redirect.Hdoc.Pos().Offset()) < taken {
+			if redirect.Hdoc == nil {
 				continue
 			}
-			outline += command[taken:redirect.Hdoc.Pos().Offset()]
-			taken = min(len(command), int(redirect.Hdoc.End().Offset()))
-			taken += len(command[taken:]) - len(strings.TrimPrefix(command[taken:], "\n"))
-			diff += asDiff(redirect.Hdoc.Lit())
+			// One with an expansion in it has no literal text, and one that the parser has changed is not found.
+			reply, from := redirect.Hdoc.Lit(), min(len(command), int(redirect.Hdoc.Pos().Offset()))
+			if rest, same := strings.CutPrefix(command[from:], reply); same && reply != "" && from >= taken {
+				_, rest, _ = strings.Cut(rest, "\n")
+				taken = len(command) - len(rest)
+				found = append(found, edit{reply, from, taken})
+			}
 		}
+	}
+	return found
+}
+
+// Edits takes out of a command what it gives to apply, and returns that as a diff.
+func Edits(command string) (outline, diff string) {
+	taken := 0
+	for _, edit := range edits(command) {
+		outline, diff, taken = outline+command[taken:edit.from], diff+asDiff(edit.reply), edit.to
 	}
 	return outline + command[taken:], diff
 }

@@ -106,12 +106,18 @@ func (w Width) Subject(about, subject string) (rows []styled.Row) {
 	switch about {
 	case wire.AboutCommand, wire.AboutOutside:
 	case wire.AboutInput:
-		first, subject = "⌨ ", strconv.Quote(subject)
+		first, subject = "» ", strconv.Quote(subject)
 	default:
 		first = "· "
 	}
+	at, edits := 0, edits(subject)
 	for _, line := range Lines(subject) {
-		rows = append(rows, w.Fold(Span(Bar.Style, Bar.Text+first), Span(Bar.Style, Bar.Text+"  "), styled.Span{Text: term.Exact(line), Style: styled.Bold})...)
+		style := styled.Bold // which leaves what will run standing out from the edits that it is given
+		if slices.ContainsFunc(edits, func(e edit) bool { return e.from <= at && at < e.to }) {
+			style = styled.Dim
+		}
+		at += len(line) + 1
+		rows = append(rows, w.Fold(Span(Bar.Style, Bar.Text+first), Span(Bar.Style, Bar.Text+"  "), styled.Span{Text: term.Exact(line), Style: style})...)
 		first = later
 	}
 	return rows
@@ -153,12 +159,12 @@ func (w Width) Table(items []Item) (rows []styled.Row) {
 		widest = max(widest, styled.Row{Span(0, item.Label)}.Width())
 	}
 	for _, item := range items {
-		label := styled.Row{Span(0, "  "+item.Label)}
-		if widest+4 > int(w)/2 || item.Detail == "" {
+		label := w.Row(Span(0, "  "+item.Label))
+		if widest+4 > int(w)/2 || strings.Contains(item.Label, "\t") || item.Detail == "" {
 			rows = append(append(rows, label.Trimmed()), w.Hang(styled.Spaces(4), styled.Dim, item.Detail)...)
 			continue
 		}
-		rows = append(rows, w.Hang(Span(0, label[0].Text+styled.Spaces(widest+4-label.Width()).Text), styled.Dim, item.Detail)...)
+		rows = append(rows, w.Hang(Span(0, "  "+item.Label+styled.Spaces(widest+4-label.Width()).Text), styled.Dim, item.Detail)...)
 	}
 	return rows
 }
