@@ -161,9 +161,7 @@ func List(ctx context.Context, key, program string, args ...string) ([]gjson.Res
 	}
 	cmd := exec.CommandContext(ctx, path, append([]string{"--json"}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	envelope, err := cmd.Output()
-	if message := gjson.GetBytes(envelope, "error.message"); message.Exists() {
-		err = errors.New(message.Str)
-	}
-	return gjson.GetBytes(envelope, "data."+key).Array(), err
+	var data wire.JSON
+	err = sibling.Envelope(ctx, cmd, &data)
+	return gjson.GetBytes(data, key).Array(), err
 }

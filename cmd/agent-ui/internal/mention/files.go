@@ -2,12 +2,8 @@
 package mention
 
 import (
-	"bufio"
 	"cmp"
-	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +12,7 @@ import (
 
 	"kumi/lib/dirs"
 	"kumi/lib/editor"
+	"kumi/lib/glob"
 )
 
 // Past these, the files that were found so far are searched, and any other is reached by its folder.
@@ -24,47 +21,73 @@ const (
 	maxTime  = 3 * time.Second
 )
 
+const maxRules = 1 << 20
+
 // Index holds the files and folders below the working directory that no ignore file rules out.
 type Index struct{ paths, lower []string }
 
-// Read asks git, also outside a repository. With no git the index is empty.
-func Read(ctx context.Context) *Index {
-	ctx, cancel := context.WithTimeout(ctx, maxTime)
-	defer cancel()
-	index := &Index{}
-	// The monitor is a program that the repository names, and a model may have made the repository.
-	cmd := exec.CommandContext(ctx, "git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	if here, _ := os.Getwd(); dirs.Repository(here) == "" {
-		empty, err := os.MkdirTemp("", "kumi-")
-		if err != nil {
-			return index
-		}
-		defer os.RemoveAll(empty)
-		_ = exec.CommandContext(ctx, "git", "--git-dir", empty, "init", "--bare", "--template=").Run()
-		cmd.Env = append(cmd.Environ(), "GIT_DIR="+empty, "GIT_WORK_TREE="+here)
+// folder is one that is yet to be read, and the rules that hold above it.
+type folder struct {
+	path      string
+	git, kumi *glob.Layer
+}
+
+func (f folder) withOwnRules() folder {
+	return folder{f.path, under(f.git, f.path, ".gitignore"), under(f.kumi, f.path, ".kumiignore")}
+}
+
+// under reads only a plain file, since a pipe would never end.
+func under(rules *glob.Layer, folder, name string) *glob.Layer {
+	if info, err := os.Stat(folder + name); err != nil || !info.Mode().IsRegular() || info.Size() > maxRules {
+		return rules
 	}
-	listed, err := cmd.StdoutPipe()
-	if errors.Join(err, cmd.Start()) != nil {
-		return index
-	}
-	seen := map[string]bool{"./": true}
-	for names := bufio.NewReader(listed); len(index.paths) < maxFiles; {
-		name, err := names.ReadString(0)
-		if err != nil {
-			break
+	content, _ := os.ReadFile(folder + name)
+	return rules.Under(content, folder, false)
+}
+
+// top returns the working directory, under the rules of its repository.
+func top(here string) (f folder) {
+	if root := dirs.Repository(here); root != "" {
+		f.git = under(nil, root+"/", ".git/info/exclude")
+		for _, dir := range slices.Backward(slices.Collect(dirs.Upwards(here))[1:]) {
+			if f.path = dir + "/"; len(dir) >= len(root) {
+				f = f.withOwnRules()
+			}
 		}
-		for name = strings.TrimSuffix(name, "\x00"); !seen[name]; name = path.Dir(strings.TrimSuffix(name, "/")) + "/" {
-			seen[name] = true
+	}
+	f.path = strings.TrimSuffix(here, "/") + "/"
+	return f
+}
+
+// Read goes breadth first, so that what a huge tree loses to the limits is its deepest files.
+func Read() *Index {
+	here, _ := os.Getwd()
+	index, start, began := &Index{}, top(here), time.Now()
+	for queue := []folder{start}; len(queue) > 0 && len(index.paths) < maxFiles && time.Since(began) < maxTime; queue = queue[1:] {
+		in := queue[0].withOwnRules()
+		entries, _ := os.ReadDir(in.path)
+		for _, entry := range entries {
+			full := in.path + entry.Name()
+			verdict := in.kumi.Judge(full, entry.IsDir())
+			if verdict == glob.Unmatched {
+				verdict = in.git.Judge(full, entry.IsDir())
+			}
+			if verdict == glob.Ignored || entry.Name() == ".git" {
+				continue
+			}
+			if entry.IsDir() {
+				full += "/"
+				queue = append(queue, folder{full, in.git, in.kumi})
+			}
+			name := full[len(start.path):]
 			index.paths, index.lower = append(index.paths, name), append(index.lower, strings.ToLower(name))
 		}
 	}
-	cancel()
-	_ = cmd.Wait()
 	return index
 }
 
-// Match returns the best paths for what is typed. Where the index has none, or the
-// path starts outside it, they are those in the folder that is typed.
+// Match returns the best paths for what is typed. For a folder that the index
+// lacks, or a path that may start outside it, they are those in that folder.
 func (x *Index) Match(typed string, most int) []string {
 	type match struct {
 		path string
@@ -77,7 +100,7 @@ func (x *Index) Match(typed string, most int) []string {
 			matches = append(matches, match{x.paths[i], rank<<16 + len(name)})
 		}
 	}
-	if len(matches) == 0 || strings.HasPrefix(typed, "/") || strings.HasPrefix(typed, "./") {
+	if start, _, inside := strings.Cut(typed, "/"); inside && (len(matches) == 0 || start == "" || start == "." || start == ".." || start == "~") {
 		return inFolder(typed, most)
 	}
 	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(a.rank-b.rank, strings.Compare(a.path, b.path)) })

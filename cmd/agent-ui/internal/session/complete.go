@@ -65,7 +65,7 @@ func (s *session) index() {
 	}
 	c.reading = true
 	go func() {
-		files := mention.Read(s.ctx)
+		files := mention.Read()
 		s.post(func() {
 			waited := c.files == nil || len(c.items) > 0 && c.selected == 0
 			if c.files, c.indexed, c.reading = files, time.Now(), false; waited {
