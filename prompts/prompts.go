@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Agent is the start of the agent's system prompt. It has {{system}} and {{folder}} to fill in.
+// Agent is the start of the agent's system prompt. It has {{system}}, {{folder}} and {{parts}} to fill in.
 //
 //go:embed agent.md
 var Agent string
@@ -24,12 +24,20 @@ var TextTools string
 //go:embed notices.md
 var notices string
 
-// Notice returns what kumi says to a model on one occasion: the line under that heading in notices.md.
-func Notice(occasion string) string {
-	_, below, found := strings.Cut(notices, "# "+occasion+"\n")
+//go:embed agent-parts.md
+var agentParts string
+
+// Notice returns what kumi says to a model on one occasion: the paragraph under that heading in notices.md.
+func Notice(occasion string) string { return paragraph(notices, occasion) }
+
+// Part returns the paragraph of the agent's system prompt for a mode or a utility.
+func Part(name string) string { return paragraph(agentParts, name) }
+
+func paragraph(text, heading string) string {
+	_, below, found := strings.Cut(text, "# "+heading+"\n")
 	if !found {
-		panic("notices.md lacks " + occasion)
+		panic("the prompts lack " + heading)
 	}
-	notice, _, _ := strings.Cut(below, "\n")
-	return notice
+	paragraph, _, _ := strings.Cut(below, "\n\n")
+	return strings.TrimSuffix(paragraph, "\n")
 }

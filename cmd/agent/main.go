@@ -2,111 +2,86 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/agent/internal/display"
-	"kumi/cmd/agent/internal/loop"
-	"kumi/cmd/agent/internal/system"
+	"kumi/cmd/agent/internal/server"
 	"kumi/lib/answer"
 	"kumi/lib/config"
+	"kumi/lib/confine"
 	"kumi/lib/current"
-	"kumi/lib/rpc"
-	"kumi/lib/sibling"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
 
 func main() {
 	tool.Main(&cli.Command{
-		Name:  "agent",
-		Usage: "have a model do a task in a lasting shell",
+		Name:      "agent",
+		Usage:     "have a model do a task in a lasting shell",
+		ArgsUsage: "[TEXT…]",
 		Description: tool.Examples(
-			"Commands and their output go to stderr, and the final answer to stdout.\nEach command is asked for on the terminal, unless --yolo is given.",
-			`agent -m "find out why the tests fail, and fix it"`,
-			`go vet ./... 2>&1 | agent --session cleanup -m "fix these"`,
+			"On a terminal it is interactive. With -m it does one task: the work goes to stderr, and the final answer to stdout.\n"+
+				"By default it asks before each command that does more than read. In its own shell, agent -m is a subagent.",
+			`agent`,
+			`agent --no-confirm --check "go test ./..." -m "fix the tests"`,
+			`git diff | agent --mode read -m "review this"`,
 			`agent -c -m "now commit it"`,
+			`agent diff; agent undo`,
 		),
-		Flags: append(slices.Concat(answer.TaskFlags("the task"), current.SessionFlags()),
-			&cli.BoolFlag{Name: "yolo", Usage: "run every command without asking, unconfined"},
-			&cli.IntFlag{Name: "max-steps", Value: 200, Usage: "stop after `N` replies from the model (default 200)", Validator: tool.Positive[int]},
+		Flags: local(slices.Concat(answer.TaskFlags("the task"), current.SessionFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "mode", Usage: "work in `MODE`: read, ask, auto or yolo", Validator: config.CheckMode},
+			&cli.BoolFlag{Name: "no-confirm", Usage: "auto mode: run every command at once, in a sandbox"},
+			&cli.BoolFlag{Name: "yolo", Usage: "run every command at once, unconfined"},
+			&cli.StringSliceFlag{Name: "allow", Usage: "run commands that match `PATTERN` unasked, such as 'go test *'"},
+			&cli.BoolFlag{Name: "deny-sensitive", Usage: "answer every question with no"},
+			&cli.StringFlag{Name: "workspace", Usage: "work in `DIR` (default: the repository, else here)"},
+			&cli.StringSliceFlag{Name: "add-dir", Usage: "add `DIR` to the workspace"},
+		}, confine.Flags(), []cli.Flag{
+			&cli.IntFlag{Name: "max-steps", Usage: "stop after `N` replies from the model (default 200)", HideDefault: true, Validator: tool.Positive[int]},
+			&cli.FloatFlag{Name: "max-cost", Usage: "stop once the turn has cost `DOLLARS`", HideDefault: true, Validator: tool.Positive[float64]},
+			&cli.FloatFlag{Name: "max-time", Usage: "stop after `S` seconds", HideDefault: true, Validator: tool.Positive[float64]},
+			&cli.StringFlag{Name: "check", Usage: "go on until `COMMAND` passes"},
+			&cli.StringFlag{Name: "schema", Usage: "give the final answer as JSON that fits `SCHEMA`, as for llm"},
+			&cli.StringFlag{Name: "system", Aliases: []string{"s"}, Usage: "end the system prompt with `TEXT` or @FILE"},
+			&cli.BoolFlag{Name: "show-prompt", Usage: "print the system prompt"},
 			answer.RawFlag(),
 			&cli.BoolFlag{Name: "events", Usage: "print events as JSON Lines instead of text"},
-		),
+			tool.RPCFlag(),
+		})),
 		Action: run,
+		Commands: []*cli.Command{{
+			Name: "diff", Usage: "show what the last turn changed",
+			Description: tool.Examples("It is the latest session in this folder, unless --session names one.", `agent diff`, `agent diff --all`),
+			Flags:       []cli.Flag{sessionFlag(), &cli.BoolFlag{Name: "all", Usage: "show what the whole session changed"}}, Action: diff,
+		}, {
+			Name: "undo", ArgsUsage: "[N]", Usage: "take the files back by N turns, and tell the model",
+			Description: tool.Examples("A file that you have changed since is left alone, and named.", `agent undo`, `agent undo 3`),
+			Flags:       []cli.Flag{sessionFlag()}, Action: undo,
+		}},
 	})
 }
 
 func run(ctx context.Context, cmd *cli.Command) error {
-	if cmd.Bool("events") {
-		emit := rpc.Events(cmd.Writer)
-		return emit.Finish(work(ctx, cmd, emit))
+	options, err := readOptions(cmd)
+	switch {
+	case err != nil:
+		return inEvents(cmd, err)
+	case cmd.Bool("show-prompt"):
+		return showPrompt(ctx, cmd, options)
+	case cmd.Bool("rpc"):
+		open, err := current.Session(cmd)
+		if err != nil {
+			return err
+		}
+		if term.InAgent() || cmd.IsSet("message") || cmd.Args().Present() {
+			return tool.Usagef(cmd, "--rpc takes its messages as prompt requests, and does not work in an agent's shell")
+		}
+		return server.Serve(ctx, options, open)
+	case !cmd.IsSet("message") && !cmd.Bool("events") && !cmd.Bool("json") && term.Watched(os.Stdin) && term.Watched(os.Stdout):
+		return interact(cmd)
 	}
-	screen := display.New(cmd)
-	outcome, err := work(ctx, cmd, screen.Emit)
-	tool.SetData(ctx, "session", screen.Session)
-	tool.SetData(ctx, "steps", outcome.Steps)
-	tool.SetData(ctx, "text", outcome.Message.Content)
-	tool.SetData(ctx, "usage", outcome.Usage)
-	return cmp.Or(screen.Close(outcome.Message.Content), err)
-}
-
-func work(ctx context.Context, cmd *cli.Command, emit rpc.Emit) (outcome loop.Outcome, err error) {
-	settings, err := config.Load()
-	if err != nil {
-		return outcome, err
-	}
-	task, err := readTask(ctx, cmd, settings)
-	if err != nil {
-		return outcome, err
-	}
-	chat, err := sibling.Start("chat", nil)
-	if err != nil {
-		return outcome, err
-	}
-	shell, err := sibling.Start("shell", system.Environment(settings))
-	if err != nil {
-		return outcome, cmp.Or(err, chat.Close())
-	}
-	defer func() {
-		shell.EndInput() // so that the two wind up side by side
-		err = cmp.Or(err, chat.Close(), shell.Close())
-	}()
-	agent := &loop.Agent{Chat: chat.Client, Shell: shell.Client, Emit: emit, Approve: display.Ask}
-	if cmd.Bool("yolo") {
-		agent.Approve = nil
-	}
-	session, err := agent.Open(ctx, task.Session)
-	if err != nil {
-		return outcome, err
-	}
-	current.SetSession(session.Dir)
-	return agent.Run(ctx, task)
-}
-
-func readTask(ctx context.Context, cmd *cli.Command, settings *config.Settings) (task loop.Task, err error) {
-	task = loop.Task{Model: cmd.String("model"), Reasoning: cmd.String("reasoning"), MaxSteps: cmd.Int("max-steps")}
-	if !cmd.IsSet("message") && term.Is(os.Stdin) {
-		return task, tool.Usagef(cmd, "there is no task: give one with -m TEXT")
-	}
-	message, err := answer.Task(cmd, settings)
-	if err != nil {
-		return task, err
-	}
-	if task.Session, err = current.Session(cmd); err != nil {
-		return task, err
-	}
-	if task.Params, err = answer.Params(cmd); err != nil {
-		return task, err
-	}
-	if task.System, err = system.Prompt(settings); err != nil {
-		return task, fmt.Errorf("cannot read the instructions: %w", err)
-	}
-	task.Message, err = message.Read(ctx)
-	return task, err
+	return headless(ctx, cmd, options)
 }

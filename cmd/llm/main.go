@@ -84,7 +84,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		settings, err = &config.Settings{}, nil
 	}
 	if cmd.Bool("rpc") {
-		return serve(ctx, settings, err)
+		return serve(ctx, settings, err, cmd.Bool("usage"))
 	}
 	if err != nil {
 		return inEvents(cmd, err)

@@ -15,10 +15,11 @@ import (
 )
 
 // serve makes wrong settings the answer to each request, so that they reach its sender.
-func serve(ctx context.Context, settings *config.Settings, wrongSettings error) error {
+func serve(ctx context.Context, settings *config.Settings, wrongSettings error, wantsPrices bool) error {
 	runtime.GOMAXPROCS(1) // handing a request between threads costs more than its work
 	models := engine.New(settings)
 	defer models.Close()
+	models.WantsPrices = wantsPrices
 	handlers := map[string]rpc.Handler{
 		"generate": rpc.Handle(models.Generate),
 		"embed":    rpc.Handle(models.Embed),
@@ -30,7 +31,11 @@ func serve(ctx context.Context, settings *config.Settings, wrongSettings error) 
 			return count, err
 		}),
 		"resolve": rpc.Handle(func(ctx context.Context, request wire.Resolve, _ rpc.Emit) (wire.Resolved, error) {
-			_, model, err := models.Resolve(ctx, request.Model, route.Answers)
+			purpose := route.Answers
+			if request.Embeds {
+				purpose = route.Vectors
+			}
+			_, model, err := models.Resolve(ctx, request.Model, purpose)
 			return wire.Resolved{Model: model}, err
 		}),
 		"models": rpc.Handle(func(ctx context.Context, request wire.ListModels, _ rpc.Emit) (wire.Models, error) {

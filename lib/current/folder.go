@@ -32,14 +32,17 @@ func Session(cmd *cli.Command) (wire.Open, error) {
 	if !cmd.Bool("continue") {
 		return wire.Open{Conversation: name, Create: true}, nil
 	}
-	path, err := folderRecord()
-	if err != nil {
-		return wire.Open{}, err
-	}
-	if name, _ = os.Readlink(path); name == "" {
+	if name = Latest(); name == "" {
 		return wire.Open{}, tool.Usagef(cmd, "there is no session to continue in this folder: leave out -c, or give --session NAME")
 	}
 	return wire.Open{Conversation: name}, nil
+}
+
+// Latest returns the directory of this program's latest session in this folder, or "".
+func Latest() string {
+	path, _ := folderRecord()
+	dir, _ := os.Readlink(path)
+	return dir
 }
 
 // SetSession makes the session in dir this program's latest here. One that an

@@ -107,8 +107,10 @@ func (s *session) receive(request Line) {
 	if slices.Contains(s.InOrder, request.Type) {
 		s.turn = ended
 	}
+	release := sync.OnceFunc(func() { close(ended) })
+	ctx = context.WithValue(ctx, releaseKey{}, release)
 	s.handlers.Go(func() {
-		defer close(ended)
+		defer release()
 		defer cancel(nil)
 		if earlier != nil {
 			<-earlier
@@ -121,6 +123,15 @@ func (s *session) receive(request Line) {
 			delete(s.running, request.id)
 		}
 	})
+}
+
+type releaseKey struct{}
+
+// Release lets the requests behind an InOrder one start, while it goes on.
+func Release(ctx context.Context) {
+	if release, ok := ctx.Value(releaseKey{}).(func()); ok {
+		release()
+	}
 }
 
 func (s *session) handle(ctx context.Context, request Line, emit Emit) (_ any, err error) {

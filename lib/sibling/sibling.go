@@ -57,20 +57,22 @@ type Coprocess struct {
 }
 
 // Start runs `NAME --rpc`. A nil env means this process's own environment.
-func Start(name string, env []string) (*Coprocess, error) {
+func Start(name string, env []string, flags ...string) (*Coprocess, error) {
 	path, err := Path(name)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, "--rpc")
+	cmd := exec.Command(path, append([]string{"--rpc"}, flags...)...)
 	cmd.Env = env
 	cmd.Env = append(cmd.Environ(), CallerVariable+"="+cmp.Or(os.Getenv(CallerVariable), term.Program))
 	return StartCommand(cmd)
 }
 
-// StartCommand runs cmd as a coprocess that shares this process's stderr.
+// StartCommand runs cmd as a coprocess that shares this process's stderr, unless it has its own.
 func StartCommand(cmd *exec.Cmd) (*Coprocess, error) {
-	cmd.Stderr = os.Stderr
+	if cmd.Stderr == nil {
+		cmd.Stderr = os.Stderr
+	}
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

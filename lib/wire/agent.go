@@ -80,6 +80,8 @@ type Result struct {
 	CallID string `json:"call_id,omitzero"`
 	*ShellResult
 	Error string `json:"error,omitzero"`
+	// Refused is what was asked for, if it was not allowed and so had no command event.
+	Refused *ShellRequest `json:"refused,omitzero"`
 }
 
 // What an approval can be about.

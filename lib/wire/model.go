@@ -17,7 +17,12 @@ type ListModels struct {
 // Resolve asks llm which model a name stands for; with none, the default.
 type Resolve struct {
 	Model string `json:"model,omitzero"`
+	// Embeds asks for a model that makes vectors.
+	Embeds bool `json:"embeds,omitzero"`
 }
+
+// NoPrice is the format of the error for a limit on the cost of a model whose price is not known.
+const NoPrice = "--max-cost needs a price, and none is known for %s; add [prices.%[1]q] to the settings, with input and output in dollars a million tokens"
 
 // Resolved is the body of the done event that ends a resolve request.
 type Resolved struct {

@@ -1,5 +1,10 @@
 package wire
 
+import (
+	"fmt"
+	"strings"
+)
+
 // The types of request on the agent's socket, besides llm's own.
 const (
 	SocketOutside  = "outside"
@@ -38,6 +43,19 @@ type ChangePlan struct {
 // Plan is the body of a plan event, and of the done event that ends a plan request.
 type Plan struct {
 	Steps []Step `json:"steps"`
+}
+
+// String returns the plan as a numbered checklist.
+func (p Plan) String() string {
+	var list strings.Builder
+	for i, step := range p.Steps {
+		box := ' '
+		if step.Done {
+			box = 'x'
+		}
+		fmt.Fprintf(&list, "%d. [%c] %s\n", i+1, box, step.Text)
+	}
+	return list.String()
 }
 
 // Step is one line of a plan.

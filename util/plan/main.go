@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -49,15 +48,7 @@ func printing(action func(context.Context, *cli.Command) ([]wire.Step, error)) c
 		if len(steps) == 0 {
 			term.Warn("there is no plan; make one with plan set STEP…")
 		}
-		var list strings.Builder
-		for i, step := range steps {
-			box := ' '
-			if step.Done {
-				box = 'x'
-			}
-			fmt.Fprintf(&list, "%d. [%c] %s\n", i+1, box, step.Text)
-		}
-		_, err = io.WriteString(cmd.Writer, list.String())
+		_, err = io.WriteString(cmd.Writer, wire.Plan{Steps: steps}.String())
 		return err
 	}
 }

@@ -4,15 +4,15 @@ package display
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/cmd/agent/internal/loop"
 	"kumi/lib/answer"
 	"kumi/lib/draw"
 	"kumi/lib/term"
@@ -24,6 +24,7 @@ type Display struct {
 	// Session is the conversation that the work is in.
 	Session wire.Opened
 
+	mu     sync.Mutex
 	output answer.Lines
 	stdout answer.Text
 	// live is set if stdout and stderr are one screen, where all that the model says can be drawn as it comes.
@@ -31,14 +32,18 @@ type Display struct {
 	// said is held until it is known not to be the final answer, which is for stdout alone.
 	said    strings.Builder
 	colours bool
-	// onScreen is set if the question has just shown the next command.
-	onScreen bool
+	// asked is set if the question has just shown the next command.
+	asked bool
 }
 
 // New returns a display. Close must follow.
 func New(cmd *cli.Command) *Display {
-	d := &Display{stdout: answer.Markdown(cmd), live: draw.Wanted(cmd) && sameFile(os.Stdout, os.Stderr), colours: term.Colours(os.Stderr)}
-	d.output.To = term.Stderr
+	d := &Display{live: draw.Wanted(cmd) && sameFile(os.Stdout, os.Stderr), colours: term.Colours(os.Stderr)}
+	if d.output.To = term.Stderr; cmd.IsSet("schema") { // JSON is no Markdown
+		d.stdout, d.live = &answer.Lines{To: cmd.Writer}, false
+	} else {
+		d.stdout = answer.Markdown(cmd)
+	}
 	return d
 }
 
@@ -50,37 +55,51 @@ func sameFile(a, b *os.File) bool {
 
 // Emit shows one event. A stderr that cannot be written does not stop the work.
 func (d *Display) Emit(kind string, body any) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	switch body := body.(type) {
-	case wire.Opened:
-		d.Session = body
-	case wire.Text:
-		if kind == "text" && d.live {
-			_ = d.stdout.Write(body.Text) // Close reports a failure
-		} else if kind == "text" {
-			d.said.WriteString(body.Text)
+	case wire.Session:
+		if d.Session.Dir == "" {
+			d.line(dim, "["+startLine(body)+"]")
 		}
+		d.Session = body.Opened
+	case wire.Text:
+		d.text(kind, body.Text)
 	case wire.Retry:
+		d.endReply()
 		answer.WarnOfRetry(body)
 	case wire.Usage: // the reply is over, and a coprocess may have a warning to write
 		_ = d.stdout.End()
 	case wire.Called:
 		d.endReply()
-	case loop.Approval:
-		if body.Reason == term.ErrNobody.Error() {
-			d.line(dim, "not run: "+spelled(body.Action))
+	case wire.Action:
+		if d.endReply(); !d.asked || !term.Is(os.Stderr) {
+			d.line(bold, spelled(body.ShellRequest))
 		}
-		d.onScreen = body.Allowed && term.Is(os.Stderr)
-	case loop.Action:
-		if !d.onScreen {
-			d.line(bold, spelled(body))
-		}
-		d.onScreen = false
-	case loop.Output:
+		d.asked = false
+	case wire.Output:
 		_ = d.output.Write(body.Text)
-	case loop.Result:
+	case wire.Result:
 		d.result(body)
+	case wire.Job:
+		if body.Status != nil {
+			d.line(dim, fmt.Sprintf("[job %s ended with status %d]", body.Name, *body.Status))
+		}
 	}
 	return nil
+}
+
+func (d *Display) text(kind, text string) {
+	switch {
+	case kind == "notice":
+		_ = d.stdout.End()
+		_ = d.output.End()
+		term.Warn("%s", text)
+	case kind == "text" && d.live:
+		_ = d.stdout.Write(text) // Close reports a failure
+	case kind == "text":
+		d.said.WriteString(text)
+	}
 }
 
 // Close prints the final answer, if there is one.
@@ -104,9 +123,12 @@ func (d *Display) endReply() {
 	d.said.Reset()
 }
 
-func (d *Display) result(result loop.Result) {
-	_ = d.output.End()
-	if result.ShellResult == nil {
+func (d *Display) result(result wire.Result) {
+	if result.Refused != nil && !d.asked {
+		d.line(dim, spelled(*result.Refused))
+	}
+	d.asked = false
+	if _ = d.output.End(); result.ShellResult == nil {
 		d.line(dim, "[not run: "+result.Error+"]")
 		return
 	}
@@ -130,6 +152,7 @@ const (
 )
 
 func (d *Display) line(style, text string) {
+	_ = d.output.End()
 	if d.colours && style != "" {
 		_, _ = fmt.Fprintf(os.Stderr, "\x1b[%sm%s\x1b[m\n", style, term.Visible(text))
 		return
@@ -137,34 +160,31 @@ func (d *Display) line(style, text string) {
 	_ = d.output.Write(text + "\n")
 }
 
-// spelled marks every line of a command, so that none can pass for output or for a question.
-func spelled(action loop.Action) string {
+func spelled(request wire.ShellRequest) string {
 	switch {
-	case action.Command != "":
-		return "$ " + strings.ReplaceAll(term.Exact(strings.TrimSuffix(action.Command, "\n")), "\n", "\n> ")
-	case action.Input != "":
-		return "types " + strconv.Quote(action.Input)
+	case request.Command != "":
+		return marked("$ ", request.Command)
+	case request.Input != "":
+		return "types " + strconv.Quote(request.Input)
 	default:
-		return fmt.Sprintf("waits up to %g s", action.Timeout)
+		return fmt.Sprintf("waits up to %g s", request.Timeout)
 	}
 }
 
-// A command past these sizes is summed up beside the question.
-const (
-	maxUnsummedLines = 4
-	maxUnsummedBytes = 240
-)
-
-// Ask puts an action to the user. Any answer but yes or no is a reason for the model.
-func Ask(ctx context.Context, action loop.Action) (loop.Verdict, error) {
-	question := spelled(action)
-	lines := strings.Count(question, "\n") + 1
-	if lines > maxUnsummedLines || len(question) > maxUnsummedBytes { // its start may have scrolled away
-		question += fmt.Sprintf("\nThat is %d bytes in %d line(s), starting: %.60s", len(question), lines, strings.Join(strings.Fields(question), " "))
+// startLine says how the agent works, and by which instructions.
+func startLine(session wire.Session) string {
+	if term.InAgent() {
+		return "subagent " + session.Name
 	}
-	typed, err := term.Ask(ctx, question+"\nAllow? [y/N, or say why not] ")
-	if term.IsYes(typed) || strings.EqualFold(typed, "n") || strings.EqualFold(typed, "no") {
-		return loop.Verdict{Allowed: term.IsYes(typed)}, err
+	line := session.Mode + " mode"
+	if session.Workspace != "" {
+		line += " in " + session.Workspace
 	}
-	return loop.Verdict{Reason: typed}, err
+	for i, path := range session.Instructions {
+		if relative, err := filepath.Rel(session.Workspace, path); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+		line += map[bool]string{true: ", with ", false: ", "}[i == 0] + path
+	}
+	return line
 }

@@ -3,9 +3,8 @@ package system
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,93 +12,85 @@ import (
 	"strings"
 
 	"kumi/lib/config"
-	"kumi/lib/dirs"
-	"kumi/lib/input"
 	"kumi/lib/term"
+	"kumi/lib/wire"
 	"kumi/prompts"
 )
 
-// Prompt returns the system prompt. It holds nothing that changes by itself,
-// such as the date, so that providers' caches hit when a session resumes.
-func Prompt(settings *config.Settings) (string, error) {
+// Scene is read once, and holds nothing that changes by itself, such as the date, so that providers' caches hit.
+type Scene struct {
+	// Utilities names those that are enabled, and Links is the folder of links to them.
+	Utilities []string
+	Links     string
+	// OwnEnv is this process's environment without the providers' keys, and Env is that with the utilities first on PATH.
+	OwnEnv, Env []string
+	// Readable is what a sandbox must show for the utilities and skills to work.
+	Readable []string
+	// Files are those that the instructions came from.
+	Files []string
+
+	folder, name, skills, instructions string
+	off                                []string
+}
+
+// Read sets the scene for the working directory.
+func Read(ctx context.Context, settings *config.Settings, agent config.Agent) (s Scene, err error) {
 	here, err := os.Getwd()
 	if err != nil {
-		return "", err
+		return s, err
 	}
-	prompt := strings.NewReplacer("{{system}}", runtime.GOOS, "{{folder}}", filepath.Base(here)).Replace(prompts.Agent)
-	user, err := dirs.Config("instructions.md")
-	if err != nil {
-		return "", err
+	s = Scene{Utilities: enabled(agent.Off), OwnEnv: environment(settings, agent.PassEnv), name: settings.Name, folder: filepath.Base(here), off: agent.Off}
+	if slices.Contains(s.off, "filesystem") {
+		here, s.folder = "", "empty"
 	}
-	paths := []string{user}
-	if settings.Project != "" {
-		paths = appendOwn(paths, filepath.Dir(settings.Project), ".kumi/instructions.md")
+	if s.instructions, s.Files, err = instructions(settings, here); err != nil {
+		return s, fmt.Errorf("cannot read the instructions: %w", err)
 	}
-	folders := foldersFromRoot(here)
-	for _, folder := range folders {
-		name := "AGENTS.md"
-		if _, err := os.Stat(filepath.Join(folder, name)); err != nil {
-			name = "CLAUDE.md"
-		}
-		relative, _ := filepath.Rel(folders[0], filepath.Join(folder, name))
-		paths = appendOwn(paths, folders[0], relative)
+	if slices.Contains(s.Utilities, "skills") {
+		s.skills, s.Readable = Skills(ctx)
 	}
-	for _, path := range paths {
-		text, err := input.File(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-		if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); text != "" {
-			prompt += fmt.Sprintf("\n# Instructions from %s\n\n%s\n", path, text)
-		}
+	if s.Links, err = link(s.Utilities); err != nil {
+		term.Warn("the model may not find its utilities: %v", err)
+		s.Env = s.OwnEnv
+		return s, nil
 	}
-	return prompt, nil
+	s.Env, s.Readable = append(slices.Clone(s.OwnEnv), "PATH="+s.Links+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin")), append(s.Readable, s.Links)
+	return s, nil
 }
 
-// appendOwn adds a project's file to paths, unless it is a link out of the
-// project: a clone could otherwise have any of the user's files sent to the provider.
-func appendOwn(paths []string, project, name string) []string {
-	path := filepath.Join(project, name)
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return paths
-	}
-	project, _ = filepath.EvalSymlinks(project)
-	inside, _ := filepath.Rel(project, target)
-	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() || !filepath.IsLocal(inside) ||
-		filepath.Base(target) != filepath.Base(name) && !strings.EqualFold(filepath.Ext(target), ".md") {
-		term.Warn("leaving out %s: it is not a Markdown file within %s", path, project)
-		return paths
-	}
-	return append(paths, path)
-}
-
-// foldersFromRoot returns the folders from the git repository's top down to
-// here, or outside a repository, only here.
-func foldersFromRoot(here string) []string {
-	top := cmp.Or(dirs.Repository(here), here)
-	var folders []string
-	for folder := range dirs.Upwards(here) {
-		if folders = slices.Insert(folders, 0, folder); folder == top {
-			break
+// Prompt returns the system prompt for a mode, with the session's extra text at its end.
+func (s Scene) Prompt(mode, extra string) string {
+	parts := []string{prompts.Part("mode-" + mode)}
+	for _, feature := range []string{"shell", "filesystem"} {
+		if slices.Contains(s.off, feature) {
+			parts = append(parts, prompts.Part("no-"+feature))
 		}
 	}
-	return folders
+	if len(s.Utilities) > 0 {
+		parts = append(parts, "", prompts.Part("utilities"))
+	}
+	for _, name := range s.Utilities {
+		// The skills have a section of their own, where there are any.
+		if name != "skills" && (name != "outside" || mode == wire.ModeAuto) && (name != "apply" || mode != wire.ModeRead) {
+			parts = append(parts, prompts.Part(name))
+		}
+	}
+	own := strings.NewReplacer("{{system}}", runtime.GOOS, "{{folder}}", term.Exact(s.folder), "{{parts}}", strings.Join(parts, "\n")).Replace(prompts.Agent)
+	sections := []string{own, s.skills, "", s.instructions, extra}
+	if s.name != "" {
+		sections[2] = fmt.Sprintf(prompts.Part("name"), s.name)
+	}
+	for i, section := range sections {
+		sections[i] = strings.TrimSpace(section)
+	}
+	return strings.Join(slices.DeleteFunc(sections, func(section string) bool { return section == "" }), "\n\n")
 }
 
-// Environment returns this process's environment without the providers' keys,
-// and without the user's conversation, which is not the model's to write in.
-// The utilities come first on its PATH.
-func Environment(settings *config.Settings) []string {
-	withheld := append(settings.KeyVariables(), "KUMI_CHAT", "KUMI_AGENT")
-	environment := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// environment also leaves out the user's conversation, which is not the model's to write in.
+func environment(settings *config.Settings, passed []string) []string {
+	withheld := append(settings.KeyVariables(), "KUMI_CHAT", "KUMI_AGENT", "KUMI_JOBS")
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(withheld, name)
+		return slices.Contains(withheld, name) && !slices.Contains(passed, name)
 	})
-	if folder, err := linkUtilities(); err != nil {
-		term.Warn("the model may not find %s: %v", strings.Join(utilities, " or "), err)
-	} else {
-		environment = append(environment, "PATH="+folder+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin"))
-	}
-	return append(environment, "KUMI_AGENT=1")
 }

@@ -5,23 +5,31 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"kumi/lib/config"
 	"kumi/lib/dirs"
 	"kumi/lib/files"
 	"kumi/lib/sibling"
 )
 
-// utilities are the programs that the prompt tells the model of.
-var utilities = []string{"apply", "pack"}
+// enabled returns the utilities that are not turned off.
+func enabled(off []string) []string {
+	off = append(slices.Clone(off), "shell")
+	if slices.Contains(off, "filesystem") {
+		off = append(off, "apply", "pack", "outside")
+	}
+	return slices.DeleteFunc(slices.Clone(config.Features), func(name string) bool { return name == "filesystem" || slices.Contains(off, name) })
+}
 
-// linkUtilities returns a folder with a link to each. kumi's own folder would
-// also hide the user's llm, chat or edit from their scripts.
-func linkUtilities() (string, error) {
+// link returns a folder with a link to each utility. kumi's own folder would
+// also hide the user's chat or edit from their scripts.
+func link(utilities []string) (string, error) {
 	home, err := sibling.Dir()
 	if err != nil {
 		return "", err
 	}
-	folder, err := dirs.Cache("utilities", fmt.Sprintf("%.8x", sha256.Sum256([]byte(home))))
+	folder, err := dirs.Cache("utilities", fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, home, utilities))))
 	if err != nil {
 		return "", err
 	}
@@ -33,5 +41,5 @@ func linkUtilities() (string, error) {
 			}
 		}
 	}
-	return folder, nil
+	return folder, os.MkdirAll(folder, dirs.DirMode)
 }

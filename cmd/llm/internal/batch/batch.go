@@ -135,7 +135,7 @@ func (r *run) prepare(ctx context.Context) error {
 	r.model, r.scope, r.budget.settled.L = model, kept.Scope(provider), &r.budget.mu
 	if r.MaxCost > 0 && !r.DryRun {
 		if model.Price == nil {
-			return exit.Errorf(exit.Config, "--max-cost needs a price, and none is known for %s; add [prices.%[1]q] to the settings, with input and output in dollars a million tokens", model.ID)
+			return exit.Errorf(exit.Config, wire.NoPrice, model.ID)
 		}
 		r.budget.limit, r.budget.price = r.MaxCost, *model.Price
 	}

@@ -36,15 +36,8 @@ func (r *relay) do(ctx context.Context, kind string, body, result any, emit rpc.
 
 func (e *Engine) resolveByAgent(ctx context.Context, name string, purpose route.Purpose) (wire.Model, error) {
 	return remember(&e.described, fmt.Sprint(purpose, name), func() (wire.Model, error) {
-		if purpose == route.Vectors { // resolve knows only the models that answer, and with no text no model is called
-			var embedded wire.Embedded
-			if err := e.agent.do(ctx, "embed", wire.Embed{Model: name}, &embedded, nil); err != nil {
-				return wire.Model{}, err
-			}
-			name = embedded.Model
-		}
 		var resolved wire.Resolved
-		err := e.agent.do(ctx, "resolve", wire.Resolve{Model: name}, &resolved, nil)
+		err := e.agent.do(ctx, "resolve", wire.Resolve{Model: name, Embeds: purpose == route.Vectors}, &resolved, nil)
 		return resolved.Model, err
 	})
 }

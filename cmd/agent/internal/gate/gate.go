@@ -1,0 +1,121 @@
+// Package gate decides what may go ahead: by the mode, the user's rules, and the user's answers.
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"kumi/cmd/agent/internal/policy"
+	"kumi/lib/term"
+	"kumi/lib/wire"
+	"kumi/prompts"
+)
+
+// Gate holds what the user has granted. An agent and its subagents share one.
+type Gate struct {
+	Desk      *Desk
+	Workspace string
+	// DenySensitive answers no without asking.
+	DenySensitive bool
+	Offline       bool
+	// Mask is applied to a diff that goes with a question.
+	Mask func(string) string
+	// CanAuto reports whether auto mode can be offered.
+	CanAuto func() bool
+
+	mu                  sync.Mutex
+	rules               policy.Rules
+	hosts, refusedHosts []string
+	providers           []string
+	// unasked lists what was refused because nobody could be asked.
+	unasked []wire.Approval
+}
+
+// Origin is the agent that wants something.
+type Origin struct {
+	Mode string
+	// Subagent is its conversation's name, if it is one.
+	Subagent string
+	CallID   string
+	// Covered names the programs of the commands that have been allowed in this turn.
+	Covered []string
+}
+
+// Refusal is an error whose words are for the model.
+type Refusal struct {
+	Notice string
+	// Brief is the cause, for a person.
+	Brief string
+}
+
+const byUser = "the user said no"
+
+func (r *Refusal) Error() string { return r.Notice }
+
+func refuse(notice, brief string) error { return &Refusal{prompts.Notice(notice), brief} }
+
+func forbid(why string) error {
+	return &Refusal{fmt.Sprintf(prompts.Notice("forbidden"), why), why}
+}
+
+// SetRules gives the gate the user's rules.
+func (g *Gate) SetRules(rules policy.Rules) { g.rules = rules }
+
+func (g *Gate) currentRules() *policy.Rules {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	rules := g.rules
+	return &rules
+}
+
+// ask returns a Refusal for any no. Grant, if set, gets the user's answer before the next question is put.
+func (g *Gate) ask(ctx context.Context, from Origin, question wire.Approval, settled func() bool, grant func(wire.Approve)) (wire.Approve, error) {
+	switch {
+	case from.Mode == wire.ModeRead:
+		return wire.Approve{}, refuse("read-mode", "read mode does not allow it")
+	case g.DenySensitive:
+		return wire.Approve{}, refuse("nobody-to-ask", "--deny-sensitive refuses it")
+	}
+	question.CallID, question.Subagent = from.CallID, from.Subagent
+	answer, err := g.Desk.Ask(ctx, question, settled, grant)
+	switch {
+	case errors.Is(err, term.ErrNobody):
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if !slices.ContainsFunc(g.unasked, func(earlier wire.Approval) bool { return earlier.Subject == question.Subject }) {
+			g.unasked = append(g.unasked, question)
+		}
+		return answer, refuse("nobody-to-ask", "there is nobody to ask")
+	case err != nil || answer.Answer != wire.No:
+		return answer, err
+	case answer.Reason != "":
+		return answer, &Refusal{prompts.Notice("refused") + " They said: " + answer.Reason, byUser + ": " + answer.Reason}
+	default:
+		return answer, refuse("refused", byUser)
+	}
+}
+
+// Unasked returns an error if something was refused for want of anyone to ask since its last call.
+func (g *Gate) Unasked() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	unasked := g.unasked
+	if g.unasked = nil; len(unasked) == 0 {
+		return nil
+	}
+	first, _, _ := strings.Cut(unasked[0].Subject, "\n")
+	remedy := "give --no-confirm or --allow PATTERN"
+	switch unasked[0].About {
+	case wire.AboutHost:
+		remedy = "give --allow-host " + first
+	case wire.AboutOutside:
+		remedy = "give --allow 'outside …'"
+	case wire.AboutModel:
+		remedy = "give --deny-sensitive to accept such refusals"
+	}
+	return wire.Failf(wire.KindRefused, "there is no terminal to ask on, so %d request(s) were refused, the first for %.80q; run it on a terminal, or %s", len(unasked), first, remedy)
+}

@@ -1,0 +1,118 @@
+// Package limits holds a turn, with all its subagents and model calls, to its steps, cost and time.
+package limits
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+// Limits are those of one turn. Cost is in US dollars and Time in seconds; 0 is no limit.
+type Limits struct {
+	Steps      int
+	Cost, Time float64
+}
+
+// ErrReached is the cause of every stop at a limit.
+var ErrReached = errors.New("the task is unfinished")
+
+// Meter counts what has been spent. It is safe for concurrent use.
+type Meter struct {
+	Limits
+	// GoOn asks whether to go on for as much again.
+	GoOn func(ctx context.Context, question string) bool
+
+	// deciding lets one caller ask, while the others wait for the answer.
+	deciding sync.Mutex
+	mu       sync.Mutex
+	allowed  Limits
+	stopped  error
+	steps    int
+	turn     wire.Usage
+	session  wire.Usage
+}
+
+// Begin starts a turn. Its context ends once the time is up and no more is granted.
+func (m *Meter) Begin(ctx context.Context) (context.Context, func()) {
+	m.mu.Lock()
+	m.allowed, m.stopped, m.steps, m.turn = m.Limits, nil, 0, wire.Usage{}
+	m.mu.Unlock()
+	ctx, stop := context.WithCancelCause(ctx)
+	if m.Time > 0 {
+		go m.watchTime(ctx, stop)
+	}
+	return ctx, func() { stop(nil) }
+}
+
+func (m *Meter) watchTime(ctx context.Context, stop context.CancelCauseFunc) {
+	for spent := m.Time; ; spent += m.Time {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(tool.Seconds(m.Time)):
+		}
+		m.deciding.Lock()
+		err := m.extend(ctx, fmt.Sprintf("after %g s", spent), "--max-time")
+		m.deciding.Unlock()
+		if err != nil {
+			stop(err)
+			return
+		}
+	}
+}
+
+// Admit is called before each model call, and counts it if it is a step.
+func (m *Meter) Admit(ctx context.Context, isStep bool) error {
+	m.deciding.Lock()
+	defer m.deciding.Unlock()
+	m.mu.Lock()
+	steps, cost, allowed, err := m.steps, m.turn.Cost, m.allowed, m.stopped
+	m.mu.Unlock()
+	if err == nil && isStep && steps >= allowed.Steps {
+		err, allowed.Steps = m.extend(ctx, fmt.Sprintf("at step %d", steps), "--max-steps"), steps+m.Steps
+	}
+	if err == nil && m.Cost > 0 && cost >= allowed.Cost {
+		err, allowed.Cost = m.extend(ctx, fmt.Sprintf("at a cost of $%.4g", cost), "--max-cost"), cost+m.Cost
+	}
+	if err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.allowed = allowed; isStep {
+		m.steps++
+	}
+	return nil
+}
+
+func (m *Meter) extend(ctx context.Context, where, flag string) error {
+	if m.GoOn(ctx, fmt.Sprintf("The turn has reached %s, %s. Go on for as much again?", flag, where)) {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stopped = fmt.Errorf("stopped %s, and %w; raise %s", where, ErrReached, flag)
+	return m.stopped
+}
+
+// Spend counts a model call's usage.
+func (m *Meter) Spend(usage wire.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.turn, m.session = m.turn.Plus(usage), m.session.Plus(usage)
+}
+
+// Spent returns the turn's steps and usage, and the session's usage.
+func (m *Meter) Spent() (steps int, turn, session wire.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.steps, m.turn, m.session
+}

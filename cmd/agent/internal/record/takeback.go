@@ -1,0 +1,160 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kumi/lib/exit"
+	"kumi/lib/undo"
+	"kumi/lib/wire"
+	"kumi/prompts"
+)
+
+// mostNamed is how many files the model is told of by name.
+const mostNamed = 30
+
+// lastTurns returns the places of the last turns that still stand, the oldest first.
+func (r *Record) lastTurns(request wire.TakeBack) ([]int, error) {
+	var standing []int
+	for i, turn := range r.Turns {
+		if !turn.Undone {
+			standing = append(standing, i)
+		}
+	}
+	count := max(request.Turns, 1)
+	switch {
+	case request.All:
+		return standing, nil
+	case count > len(standing):
+		return nil, exit.Errorf(exit.Usage, "this session has %d turn(s) that are not undone, and that asks for %d; see checkpoint list for older states", len(standing), count)
+	}
+	return standing[len(standing)-count:], nil
+}
+
+// checkpoints returns those of the turns, by folder.
+func (r *Record) checkpoints(turns []int) (map[string][]string, error) {
+	ids := map[string][]string{}
+	for _, i := range turns {
+		if r.Turns[i].Unsaved {
+			return nil, fmt.Errorf("turn %d has no checkpoint, so what it changed is not known; see checkpoint list", i+1)
+		}
+		for root, id := range r.Turns[i].Checkpoints {
+			ids[root] = append(ids[root], id)
+		}
+	}
+	return ids, nil
+}
+
+// Diff returns what the last turns changed.
+func (r *Record) Diff(ctx context.Context, request wire.TakeBack, colour bool) (string, error) {
+	turns, err := r.lastTurns(request)
+	if err != nil {
+		return "", err
+	}
+	ids, err := r.checkpoints(turns)
+	var all strings.Builder
+	for _, root := range slices.Sorted(maps.Keys(ids)) {
+		diff, err := undo.Diff(ctx, root, ids[root], colour)
+		if err != nil {
+			return "", err
+		}
+		if diff != "" && (len(ids) > 1 || root != r.Value(Workspace)) {
+			fmt.Fprintf(&all, "# in %q\n", root)
+		}
+		all.WriteString(diff)
+	}
+	return all.String(), err
+}
+
+// Undo takes the files back by the last turns, and tells the model.
+func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (taken wire.TakenBack, err error) {
+	turns, err := r.lastTurns(wire.TakeBack{Turns: request.Turns})
+	if err != nil {
+		return taken, err
+	}
+	if taken.Restored, err = r.restore(ctx, turns); err == nil {
+		for _, i := range turns {
+			r.Turns[i].Undone = true
+		}
+		err = r.saveTurns(ctx)
+	}
+	if len(taken.Changed) > 0 {
+		notice := fmt.Sprintf(prompts.Notice("undone"), len(turns), named(taken.Changed))
+		if len(taken.Left) > 0 {
+			notice += "\n" + fmt.Sprintf(prompts.Notice("left-alone"), named(taken.Left))
+		}
+		err = errors.Join(err, r.Tell(ctx, notice))
+	}
+	return taken, err
+}
+
+func named(paths []string) string {
+	if len(paths) > mostNamed {
+		return fmt.Sprintf("%q and %d more", paths[:mostNamed], len(paths)-mostNamed)
+	}
+	return fmt.Sprintf("%q", paths)
+}
+
+// Rewind takes back the last turns' files, messages and plan. It counts undone turns too, as Titles does.
+func (r *Record) Rewind(ctx context.Context, request wire.TakeBack) (taken wire.TakenBack, err error) {
+	first := len(r.Turns) - max(request.Turns, 1)
+	if first < 0 {
+		return taken, exit.Errorf(exit.Usage, "this session has only %d turn(s); name fewer", len(r.Turns))
+	}
+	if taken.Text, err = r.textOf(ctx, r.Turns[first].File); err != nil {
+		return taken, err
+	}
+	turns, _ := r.lastTurns(wire.TakeBack{All: true})
+	if taken.Restored, err = r.restore(ctx, slices.DeleteFunc(turns, func(i int) bool { return i < first })); err != nil {
+		return taken, err
+	}
+	if err := r.Do(context.WithoutCancel(ctx), "rewind", wire.Rewind{File: r.Turns[first].File}, nil, nil); err != nil {
+		return taken, err
+	}
+	plan := r.Turns[first].Plan
+	r.Turns = r.Turns[:first]
+	return taken, cmp.Or(r.SetPlan(ctx, plan), r.saveTurns(ctx))
+}
+
+func (r *Record) textOf(ctx context.Context, file string) (string, error) {
+	var read struct {
+		Messages []struct {
+			Content string   `json:"content"`
+			Files   []string `json:"files"`
+		} `json:"messages"`
+	}
+	if err := r.Do(ctx, "read", nil, &read, nil); err != nil {
+		return "", err
+	}
+	for _, message := range read.Messages {
+		if slices.Contains(message.Files, file) {
+			return message.Content, nil
+		}
+	}
+	return "", fmt.Errorf("that turn's message, %s, is no longer in the conversation; choose another, or use undo for the files alone", file)
+}
+
+func (r *Record) restore(ctx context.Context, turns []int) (all wire.Restored, err error) {
+	ids, err := r.checkpoints(turns)
+	for _, root := range slices.Sorted(maps.Keys(ids)) {
+		restored, failed := undo.Restore(ctx, root, ids[root])
+		if root == r.Value(Workspace) {
+			all.Undo = restored.Undo
+		} else {
+			for _, paths := range [][]string{restored.Changed, restored.Left} {
+				for i := range paths {
+					paths[i] = filepath.Join(root, paths[i])
+				}
+			}
+		}
+		all.Changed, all.Left, all.Failed = append(all.Changed, restored.Changed...), append(all.Left, restored.Left...), append(all.Failed, restored.Failed...)
+		err = errors.Join(err, failed)
+	}
+	return all, err
+}

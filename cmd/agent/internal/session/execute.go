@@ -1,0 +1,66 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"kumi/cmd/agent/internal/record"
+	"kumi/lib/exit"
+	"kumi/lib/wire"
+	"kumi/prompts"
+)
+
+// execute shows the action, and has the shell do it with command as its text.
+func (s *Session) execute(ctx context.Context, action wire.Action, command string) (told string, _ *wire.ShellResult, err error) {
+	if err := s.emit("command", action); err != nil {
+		return prompts.Notice("skipped"), nil, err
+	}
+	request := action.ShellRequest
+	request.Command = command
+	result, err := s.await(ctx, request, func(text string) error { return s.emit("output", wire.Output{CallID: action.CallID, Text: text}) })
+	switch {
+	case result.State != "":
+		return describe(result), result, errors.Join(err, s.saveState(ctx), s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
+	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe:
+		return prompts.Notice("no-result"), nil, err
+	case s.shell.Ended() && !s.shell.HasWorked():
+		return prompts.Notice("no-result"), nil, err
+	case s.shell.Ended(): // as after the model's own kill -9
+		return prompts.Notice("no-result"), nil, cmp.Or(s.emit("result", wire.Result{CallID: action.CallID, Error: "the shell has gone"}), s.settleMode(ctx))
+	default:
+		return fmt.Sprintf("Error: %v", err), nil, s.emit("result", wire.Result{CallID: action.CallID, Error: fmt.Sprint(err)})
+	}
+}
+
+// await does not count against a command the time in which a question was open.
+func (s *Session) await(ctx context.Context, request wire.ShellRequest, onOutput func(string) error) (*wire.ShellResult, error) {
+	var output string
+	var notes []string
+	for {
+		before, wasOpen := s.gate.Desk.Activity()
+		result, err := s.shell.Do(ctx, request, onOutput)
+		result.Output, result.Notes = output+result.Output, append(notes, result.Notes...)
+		after, open := s.gate.Desk.Activity()
+		if err != nil || result.State != wire.Running || !open && !wasOpen && after == before || len(result.Output) > mostWhileAsking {
+			return result, err
+		}
+		output, notes, request = result.Output, result.Notes, wire.ShellRequest{Timeout: request.Timeout}
+	}
+}
+
+// mostWhileAsking bounds the output that is gathered so: a command that prints this much is not waiting for the answer.
+const mostWhileAsking = 8 << 10
+
+// saveState stores what a command may have changed and a later agent needs, before its result is stored.
+func (s *Session) saveState(ctx context.Context) error {
+	if s.record.Dir == "" {
+		return nil
+	}
+	return cmp.Or(s.record.Encode(ctx, record.Surroundings, s.shell.Portable()), s.savePlan(ctx))
+}
+
+func (s *Session) savePlan(ctx context.Context) error {
+	return s.record.SetPlan(ctx, s.Describe().Plan)
+}

@@ -1,0 +1,152 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"kumi/cmd/agent/internal/gate"
+	"kumi/cmd/agent/internal/limits"
+	"kumi/cmd/agent/internal/mask"
+	"kumi/cmd/agent/internal/models"
+	"kumi/cmd/agent/internal/policy"
+	"kumi/cmd/agent/internal/shell"
+	"kumi/cmd/agent/internal/system"
+	"kumi/cmd/agent/internal/workspace"
+	"kumi/lib/config"
+	"kumi/lib/confine"
+	"kumi/lib/exit"
+	"kumi/lib/wire"
+)
+
+// Options are what the command line says. What is left out comes from the settings.
+type Options struct {
+	// Workspace and the other paths are full ones.
+	Workspace     string
+	AddDirs       []string
+	Openings      confine.Openings
+	Allow         []string
+	DenySensitive bool
+	Limits        limits.Limits
+	Params        map[string]wire.JSON
+	wire.Set
+	// Check and Schema hold for each prompt that has none.
+	Check  string
+	Schema wire.JSON
+}
+
+// team is what an agent shares with its subagents, which therefore have no more rights than it.
+type team struct {
+	config.Agent
+	params   map[string]wire.JSON
+	dir      string
+	roots    []string
+	openings confine.Openings
+	scene    system.Scene
+	secrets  *mask.Secrets
+	gate     *gate.Gate
+	meter    *limits.Meter
+	models   *models.Models
+	// noSandbox returns why there is none.
+	noSandbox func() error
+	// running counts subagents, and started those of this turn.
+	running, started atomic.Int32
+}
+
+func newTeam(ctx context.Context, options Options, desk *gate.Desk) (*team, error) {
+	settings, err := config.Load()
+	if err != nil {
+		return nil, err
+	}
+	t := &team{Agent: settings.AgentIn(options.Workspace), params: options.Params, roots: append([]string{options.Workspace}, options.AddDirs...)}
+	if t.dir, err = workspace.Folder("."); err != nil {
+		return nil, err
+	}
+	if settings.Retries == 0 {
+		t.Patience = 0
+	}
+	t.secrets = mask.Gather(ctx, settings, t.roots)
+	if t.scene, err = system.Read(ctx, settings, t.Agent); err != nil {
+		return nil, err
+	}
+	t.open(options, settings.Offline)
+	t.noSandbox = sync.OnceValue(func() error { return shell.TrySandbox(t.dir, t.scene.Env, t.sandboxFlags(wire.ModeAsk)) })
+	t.gate = &gate.Gate{
+		Desk: desk, Workspace: options.Workspace, DenySensitive: options.DenySensitive, Offline: settings.Offline,
+		Mask: t.secrets.Text, CanAuto: func() bool { return t.checkMode(wire.ModeAuto) == nil && t.noSandbox() == nil },
+	}
+	rules := policy.Rules{
+		Allow: slices.Concat(t.Allow, options.Allow), Deny: t.Deny, Roots: t.roots, Utilities: t.scene.Utilities, Links: t.scene.Links,
+		OnlyUtilities: !t.has("shell"), CanConfine: func() bool { return t.noSandbox() == nil },
+	}
+	if err := rules.Check(); err != nil {
+		return nil, exit.Errorf(exit.Config, "%w", err)
+	}
+	t.gate.SetRules(rules)
+	t.meter = &limits.Meter{GoOn: t.goOn, Limits: limits.Limits{
+		Steps: cmp.Or(options.Limits.Steps, t.MaxSteps), Cost: cmp.Or(options.Limits.Cost, t.MaxCost), Time: cmp.Or(options.Limits.Time, t.MaxTime),
+	}}
+	t.models = &models.Models{Meter: t.meter}
+	return t, nil
+}
+
+func (t *team) has(feature string) bool { return !slices.Contains(t.Off, feature) }
+
+// open works out what the sandbox lets through.
+func (t *team) open(options Options, offline bool) {
+	// The settings hold for every project, so a path that this one lacks is no fault.
+	present := func(paths []string) (found []string) {
+		for _, path := range paths {
+			if full, err := workspace.Absolute(path, options.Workspace); err == nil {
+				if _, err := os.Stat(full); err == nil {
+					found = append(found, full)
+				}
+			}
+		}
+		return found
+	}
+	given := options.Openings
+	t.openings = confine.Openings{
+		Write: slices.Concat(options.AddDirs, given.Write, present(t.Write)), Read: slices.Concat(given.Read, present(t.Read), t.scene.Readable),
+		Ports: slices.Concat(given.Ports, t.Ports),
+	}
+	if !offline {
+		t.openings.Hosts, t.openings.Net = slices.Concat(given.Hosts, t.Hosts), given.Net
+	}
+}
+
+// sandboxFlags returns the flags for a mode's shell, or in ask mode, for one command that only reads.
+func (t *team) sandboxFlags(mode string) []string {
+	openings, flags := t.openings, []string{"--workspace=" + t.roots[0]}
+	if mode == wire.ModeRead || mode == wire.ModeAsk {
+		openings.Read, openings.Write, flags = slices.Concat(openings.Read, openings.Write), nil, append(flags, "--read-only")
+	}
+	if mode == wire.ModeAsk {
+		openings = confine.Openings{Read: openings.Read}
+	}
+	for _, name := range t.PassEnv {
+		flags = append(flags, "--pass-env="+name)
+	}
+	return append(flags, openings.Args()...)
+}
+
+func (t *team) checkMode(mode string) error {
+	if err := config.CheckMode(mode); err != nil {
+		return exit.Errorf(exit.Usage, "the mode %w", err)
+	}
+	if mode == wire.ModeAuto && t.has("filesystem") {
+		return workspace.CheckForAuto(t.roots)
+	}
+	return nil
+}
+
+func (t *team) goOn(ctx context.Context, question string) bool {
+	if t.gate.DenySensitive {
+		return false
+	}
+	answer, err := t.gate.Desk.Ask(ctx, wire.Approval{About: wire.AboutLimit, Question: question}, nil, nil)
+	return err == nil && answer.Answer == wire.Yes
+}

@@ -1,0 +1,209 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"kumi/cmd/agent/internal/limits"
+	"kumi/cmd/agent/internal/record"
+	"kumi/lib/current"
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
+	"kumi/lib/term"
+	"kumi/lib/wire"
+	"kumi/prompts"
+)
+
+// checkTimeout is in seconds: a check ends by itself, at --max-time, or at Ctrl-C.
+const checkTimeout = 24 * 60 * 60
+
+// turn is the work on one prompt.
+type turn struct {
+	*Session
+	wire.Prompt
+	guard   record.Guard
+	outcome wire.Outcome
+	repeats repeats
+	// unfinished is set if a command of this reply has not ended.
+	unfinished bool
+	// lastResults are the last step's, from the first that shows a file, which is in lastFile.
+	lastResults []wire.Message
+	lastFile    string
+}
+
+// Prompt works until the model gives an answer with no call in it. During a turn, it waits to join that.
+func (s *Session) Prompt(ctx context.Context, prompt wire.Prompt, emit rpc.Emit) (outcome wire.Outcome, err error) {
+	if strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0 {
+		return outcome, exit.Errorf(exit.Usage, "the prompt is empty; give its text")
+	}
+	if prompt.Schema.Kind() == 'n' {
+		prompt.Schema = nil
+	}
+	place := s.queue.add(prompt)
+	rpc.Release(ctx)
+	switch s.queue.await(ctx, place) {
+	case joins:
+		return wire.Outcome{Joined: true}, nil
+	case dropped:
+		return outcome, cmp.Or[error](place.cause, wire.Failf(wire.KindCancelled, "the message was not sent; send it again"))
+	case starts:
+	}
+	defer func() { s.queue.leave(err != nil) }()
+	s.audience.hold(emit)
+	defer s.audience.hold(nil)
+	t := &turn{Session: s, Prompt: prompt, guard: record.Guard{Record: s.record}}
+	if t.Check = cmp.Or(prompt.Check, s.defaults.Check); t.Schema == nil {
+		t.Schema = s.defaults.Schema
+	}
+	if s.parent != nil { // whose turn has the checkpoint, the limits and the last word
+		err = t.run(ctx)
+		return t.outcome, err
+	}
+	return t.lead(ctx)
+}
+
+func (t *turn) lead(ctx context.Context) (wire.Outcome, error) {
+	ctx, stop := t.meter.Begin(ctx)
+	defer stop()
+	t.started.Store(0)
+	if t.has("filesystem") {
+		t.guard.Roots = t.roots
+	}
+	err := t.run(ctx)
+	if failed := t.guard.End(); failed != nil {
+		t.warn("undo cannot tell this turn's changes from later ones: %v", failed)
+	}
+	if err != nil && (ctx.Err() != nil || errors.Is(err, limits.ErrReached)) && t.record.Dir != "" {
+		err = fmt.Errorf("%w; go on with agent -c -m TEXT", err)
+	}
+	t.outcome.Steps, t.outcome.Usage, _ = t.meter.Spent()
+	if unasked := t.gate.Unasked(); err == nil && unasked != nil {
+		err = wire.WithPartial(unasked, &t.outcome.Message)
+	} else {
+		err = errors.Join(err, unasked)
+	}
+	return t.outcome, err
+}
+
+func (t *turn) run(ctx context.Context) error {
+	if err := t.begin(ctx); err != nil {
+		return err
+	}
+	for {
+		answer, err := t.step(ctx, nil)
+		if err != nil {
+			return err
+		}
+		if len(answer.Message.ToolCalls) > 0 {
+			if err := t.runCalls(ctx, answer.Message.ToolCalls); err != nil {
+				return err
+			}
+			continue
+		}
+		if passed, err := t.runCheck(ctx); err != nil {
+			return err
+		} else if passed {
+			return t.finish(ctx, answer)
+		}
+	}
+}
+
+func (t *turn) begin(ctx context.Context) error {
+	if err := t.settleMode(ctx); err != nil {
+		return err
+	}
+	if err := t.record.Create(ctx); err != nil {
+		return err
+	}
+	t.locked(func() {
+		if t.opened, t.origin.Covered = t.record.Opened, nil; t.parent != nil {
+			t.origin.Subagent = t.opened.Name
+		}
+	})
+	if t.from().Mode != wire.ModeRead {
+		t.guard.Prepare(ctx)
+	}
+	key, value := record.Workspace, t.roots[0]
+	if t.parent != nil {
+		key, value = record.Parent, t.parent.Describe().Name
+	} else {
+		current.SetSession(t.record.Dir)
+	}
+	if err := cmp.Or(t.record.Set(ctx, key, value), t.emit("session", t.Describe()), t.setSystem(ctx), t.savePlan(ctx)); err != nil {
+		return err
+	}
+	if notices := t.takeNotices(); notices != "" {
+		if err := t.record.Tell(ctx, notices); err != nil {
+			return err
+		}
+	}
+	return t.record.Hear(ctx, t.Prompt, true)
+}
+
+// setSystem stores the system prompt. chat leaves out one that is in force already.
+func (t *turn) setSystem(ctx context.Context) error {
+	extra := *t.settings().System
+	if err := t.record.Set(ctx, record.System, extra); err != nil {
+		return err
+	}
+	_, err := t.record.Add(ctx, wire.Message{Role: wire.System, Content: t.scene.Prompt(t.from().Mode, extra)})
+	return err
+}
+
+// catchUp stores what the user has said or set since the last step.
+func (t *turn) catchUp(ctx context.Context) error {
+	if *t.settings().System != t.record.Value(record.System) {
+		if err := t.setSystem(ctx); err != nil {
+			return err
+		}
+	}
+	for w := t.queue.next(); w != nil; w = t.queue.next() {
+		// A fault of its own, such as an attachment that is not there, need not end the turn.
+		if w.cause = t.record.Hear(ctx, w.Prompt, false); w.cause != nil {
+			w.fate <- dropped
+			continue
+		}
+		t.lastResults, t.repeats = nil, repeats{}
+		w.fate <- joins
+	}
+	return nil
+}
+
+// runCheck reports whether the user's check passes, and if not, tells the model.
+func (t *turn) runCheck(ctx context.Context) (bool, error) {
+	if t.Check == "" {
+		return true, nil
+	}
+	// It runs where the agent started, and -p leaves out the functions that the model may have exported.
+	command := fmt.Sprintf(`(\builtin cd -- %s && \builtin exec bash -p -c %s) </dev/null`, term.ShellWord(t.shell.Dir), term.ShellWord(t.Check))
+	if t.parent != nil { // it is the model's, and so is judged
+		command = t.Check
+	}
+	action := wire.Action{ShellRequest: wire.ShellRequest{Command: t.Check, Timeout: checkTimeout}}
+	told, result, err := t.perform(ctx, action, command, t.parent == nil)
+	if err != nil || succeeded(result) && result.State == wire.Exited {
+		return err == nil, err
+	}
+	nudge, err := t.repeats.note(t.Check, true)
+	if err != nil {
+		return false, fmt.Errorf("the check still fails: %w", err)
+	}
+	return false, t.record.Tell(ctx, joined(fmt.Sprintf(prompts.Notice("not-done"), t.Check), told, nudge, t.takeNotices()))
+}
+
+// finish has the answer put in the form of the schema. That is a step of its own, since many servers allow no call under a schema.
+func (t *turn) finish(ctx context.Context, answer wire.Answer) (err error) {
+	if t.Schema != nil {
+		if err := t.record.Tell(ctx, prompts.Notice("shape")); err != nil {
+			return err
+		}
+		if answer, err = t.step(ctx, t.Schema); err != nil {
+			return err
+		}
+	}
+	t.outcome.Answer = answer
+	return nil
+}

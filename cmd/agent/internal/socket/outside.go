@@ -1,0 +1,88 @@
+package socket
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"kumi/cmd/agent/internal/mask"
+	"kumi/cmd/agent/internal/workspace"
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
+	"kumi/lib/wire"
+)
+
+// Outside runs commands that have been allowed out of the sandbox.
+type Outside struct {
+	// Env is the agent's own, since the shell's exports are the model's to choose.
+	Env     []string
+	Roots   []string
+	Secrets *mask.Secrets
+}
+
+// Run runs one, with no terminal. Its output is masked before it goes back in, where it could be encoded.
+func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (wire.OutsideEnded, error) {
+	folders := o.searchPath()
+	program := request.Argv[0]
+	if !strings.Contains(program, "/") {
+		found := slices.IndexFunc(folders, func(folder string) bool {
+			_, err := exec.LookPath(filepath.Join(folder, program))
+			return err == nil
+		})
+		if found < 0 {
+			return wire.OutsideEnded{}, exit.Errorf(exit.Missing, "%s is not on the user's PATH; for a program in the workspace, give its path", program)
+		}
+		program = filepath.Join(folders[found], program)
+	}
+	o.Secrets.Refresh()
+	stdout, stderr := &masked{o.Secrets.Stream(), emit, false}, &masked{o.Secrets.Stream(), emit, true}
+	cmd := exec.CommandContext(ctx, program, request.Argv[1:]...)
+	cmd.Args[0], cmd.Dir = request.Argv[0], request.Dir
+	cmd.Env = append(slices.Clone(o.Env), "PATH="+strings.Join(folders, ":"), "PWD="+request.Dir)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request.Stdin), stdout, stderr
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		return wire.OutsideEnded{}, err
+	}
+	if ctx.Err() != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		return wire.OutsideEnded{}, context.Cause(ctx)
+	}
+	status := cmd.ProcessState.ExitCode()
+	if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
+		status = 128 + int(ended.Signal())
+	}
+	return wire.OutsideEnded{Status: status}, errors.Join(stdout.send(stdout.End()), stderr.send(stderr.End()))
+}
+
+// searchPath leaves out the folders in which the model could have put a git or ssh of its own.
+func (o Outside) searchPath() []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		resolved, err := filepath.EvalSymlinks(folder)
+		return err != nil || !filepath.IsAbs(folder) || workspace.Holds(o.Roots, folder) || workspace.Holds(o.Roots, resolved)
+	})
+}
+
+type masked struct {
+	*mask.Stream
+	emit   rpc.Emit
+	stderr bool
+}
+
+func (m *masked) Write(piece []byte) (int, error) { return len(piece), m.send(m.Next(string(piece))) }
+
+func (m *masked) send(text string) error {
+	if text == "" {
+		return nil
+	}
+	return m.emit("output", wire.OutsideOutput{Data: []byte(text), Stderr: m.stderr})
+}

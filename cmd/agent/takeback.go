@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/urfave/cli/v3"
+
+	"kumi/cmd/agent/internal/record"
+	"kumi/lib/current"
+	"kumi/lib/exit"
+	"kumi/lib/term"
+	"kumi/lib/tool"
+	"kumi/lib/wire"
+)
+
+func sessionFlag() cli.Flag {
+	return &cli.StringFlag{Name: "session", Usage: "take the session `NAME`, and not the latest in this folder"}
+}
+
+func withRecord(ctx context.Context, cmd *cli.Command, do func(*record.Record) error) error {
+	if term.InAgent() {
+		return tool.Usagef(cmd, "this is for the user, and does not work in the agent's shell")
+	}
+	// One that stands before the command's name is the root's.
+	name := cmp.Or(cmd.String("session"), cmd.Root().String("session"), current.Latest())
+	if name == "" {
+		return tool.Usagef(cmd, "there is no session in this folder: give --session NAME")
+	}
+	kept, err := record.Start(ctx, wire.Open{Conversation: name})
+	if err != nil {
+		return err
+	}
+	err = do(kept)
+	return cmp.Or(err, kept.Close())
+}
+
+func diff(ctx context.Context, cmd *cli.Command) error {
+	return withRecord(ctx, cmd, func(kept *record.Record) error {
+		out, colour := cmd.Writer, term.Colours(os.Stdout) && !cmd.Bool("json")
+		if colour {
+			out = os.Stdout // checkpoint has spelled out the files' own control characters
+		}
+		text, err := kept.Diff(ctx, wire.TakeBack{All: cmd.Bool("all")}, colour)
+		if err != nil {
+			return err
+		}
+		if text == "" {
+			term.Warn("nothing was changed")
+		}
+		_, err = io.WriteString(out, text)
+		return err
+	})
+}
+
+func undo(ctx context.Context, cmd *cli.Command) error {
+	turns, err := strconv.Atoi(cmp.Or(cmd.Args().First(), "1"))
+	if err != nil || turns < 1 {
+		return tool.Usagef(cmd, "N is a number of turns; for a task that starts with undo, use -m")
+	}
+	return withRecord(ctx, cmd, func(kept *record.Record) error {
+		taken, err := kept.Undo(ctx, wire.TakeBack{Turns: turns})
+		tool.SetData(ctx, "changed", taken.Changed)
+		tool.SetData(ctx, "left", taken.Left)
+		tool.SetData(ctx, "undo", taken.Undo)
+		for _, path := range taken.Changed {
+			_, _ = fmt.Fprintln(cmd.Writer, path) // the files are back, whoever reads this
+		}
+		for _, path := range taken.Left {
+			term.Warn("left %s alone, as it has been changed since", path)
+		}
+		switch {
+		case len(taken.Changed) > 0 && taken.Undo != "":
+			term.Warn("to take this back: checkpoint restore %s", taken.Undo)
+		case err == nil && len(taken.Changed)+len(taken.Left) == 0:
+			term.Warn("that turn changed nothing; agent undo again takes back the one before")
+		}
+		if err == nil && len(taken.Left) > 0 {
+			return exit.Errorf(exit.Failed, "%d change(s) were not taken back; see checkpoint diff, and mend those by hand", len(taken.Left))
+		}
+		return err
+	})
+}
