@@ -33,7 +33,7 @@ func (q *Questions) Ask(ctx context.Context, question wire.Approval) (answer wir
 		defer d.mu.Unlock()
 		d.endReply()
 		defer func() {
-			d.asked = err == nil && question.About == wire.AboutCommand && answer.Command == "" && question.Subagent == ""
+			d.asked = err == nil && (question.About == wire.AboutCommand || question.About == wire.AboutInput) && answer.Command == "" && question.Subagent == ""
 		}()
 	}
 	for {
