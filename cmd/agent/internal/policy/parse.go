@@ -1,0 +1,221 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	maxCommand = 1 << 20
+	// maxNodes bounds the depth of the tree, and so of every recursion over it.
+	maxNodes = 100_000
+	// maxFrames bounds the parser's own recursion, which would else overflow the stack.
+	maxFrames = 2000
+	// carriageReturn stands in for CR, which is a space to the parser and a letter to bash.
+	carriageReturn = "\x1e"
+)
+
+// parse reads a command, and refuses one that bash might read otherwise. Its error is a clause.
+func parse(command string) (*syntax.File, error) {
+	if len(command) > maxCommand {
+		return nil, fmt.Errorf("it is longer than %d MB", maxCommand>>20)
+	}
+	if strings.ContainsAny(command, "\x00"+carriageReturn) {
+		return nil, errors.New("it holds a control character")
+	}
+	command = strings.ReplaceAll(command, "\r", carriageReturn)
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)).Parse(shallow{strings.NewReader(command)}, "")
+	if err != nil {
+		return nil, fmt.Errorf("it cannot be parsed (%w)", err)
+	}
+	nodes := 0
+	for node := range syntax.Preorder(file) {
+		if nodes++; nodes > maxNodes {
+			return nil, errors.New("it has too many parts")
+		}
+		if what := ambiguity(command, node); what != "" {
+			return nil, fmt.Errorf("it has %s, which shells read in different ways", what)
+		}
+	}
+	return file, nil
+}
+
+// shallow is a reader that fails once its caller has recursed too far.
+type shallow struct{ text io.Reader }
+
+func (s shallow) Read(into []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errors.New("it is nested too deeply")
+	}
+	return s.text.Read(into)
+}
+
+func ambiguity(command string, node syntax.Node) string {
+	switch node := node.(type) {
+	case *syntax.Comment:
+		start := node.Hash.Offset()
+		before := strings.TrimSuffix(command[:start], "\\\n")
+		if before != "" && !strings.Contains(" \t\n;", before[len(before)-1:]) {
+			return "a # that follows no space"
+		}
+		if line, _, goesOn := strings.Cut(command[start:], "\n"); goesOn && strings.HasSuffix(line, `\`) {
+			return "a comment that ends in a backslash"
+		}
+	case *syntax.Lit:
+		if strings.HasSuffix(node.Value, "$") && strings.HasPrefix(command[min(int(node.Pos().Offset())+len(node.Value), len(command)):], "\\\n") {
+			return "a line break after a $"
+		}
+	case *syntax.Redirect:
+		if isHeredoc(node) {
+			return heredocAmbiguity(command, node)
+		}
+	}
+	return ""
+}
+
+// heredocAmbiguity looks for a line at which bash would end a heredoc, though the parser did not.
+func heredocAmbiguity(command string, heredoc *syntax.Redirect) string {
+	spelt := source(command, heredoc.Word)
+	end := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(spelt)
+	if strings.ContainsAny(end, "$`\n") || strings.Contains(spelt[1:], `\`) {
+		return "an odd word to end a heredoc"
+	}
+	body := heredocSource(command, heredoc)
+	if end == spelt {
+		if strings.HasSuffix(body, "\\\n") || strings.Contains(body, "$\\\n") {
+			return "a heredoc with an odd line continuation"
+		}
+		body = strings.ReplaceAll(body, "\\\n", "")
+	}
+	for line := range strings.Lines(body) {
+		if heredoc.Op == syntax.DashHdoc {
+			line = strings.TrimLeft(line, "\t")
+		}
+		if rest, starts := strings.CutPrefix(line, end); starts && (rest == "\n" || strings.HasPrefix(strings.TrimLeft(rest, " \t"), ")")) {
+			return "a heredoc with two ends"
+		}
+	}
+	return ""
+}
+
+func isHeredoc(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc }
+
+// heredocSource returns the lines of a heredoc as they are written.
+func heredocSource(command string, heredoc *syntax.Redirect) string {
+	if heredoc.Hdoc == nil || !heredoc.ClosePos.IsValid() {
+		return ""
+	}
+	lineStart := func(at syntax.Pos) int { return strings.LastIndex(command[:at.Offset()], "\n") + 1 }
+	return command[lineStart(heredoc.Hdoc.Pos()):lineStart(heredoc.ClosePos)]
+}
+
+// inputOf returns what a heredoc or a here-string feeds, if nothing in it is expanded.
+func inputOf(command string, r *syntax.Redirect) (string, bool) {
+	if r.Op == syntax.WordHdoc {
+		text := flatten(r.Word.Parts, nil)
+		return unescape(text.text) + "\n", text.kind == literal
+	}
+	if r.Hdoc != nil && slices.ContainsFunc(r.Hdoc.Parts, isExpansion) {
+		return "", false
+	}
+	body := strings.ReplaceAll(heredocSource(command, r), carriageReturn, "\r")
+	if !strings.ContainsAny(source(command, r.Word), `'"\`) {
+		body = strings.NewReplacer(`\\`, `\`, `\$`, "$", "\\`", "`", "\\\n", "").Replace(body)
+	}
+	if r.Op == syntax.DashHdoc {
+		var trimmed strings.Builder
+		for line := range strings.Lines(body) {
+			trimmed.WriteString(strings.TrimLeft(line, "\t"))
+		}
+		body = trimmed.String()
+	}
+	return body, true
+}
+
+func isExpansion(part syntax.WordPart) bool {
+	_, isText := part.(*syntax.Lit)
+	return !isText
+}
+
+// catOfHeredoc returns the text of cat <<EOF, the usual way to pass several lines.
+func catOfHeredoc(command string, stmt *syntax.Stmt) (string, bool) {
+	call, isCall := stmt.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Assigns) > 0 || len(call.Args) != 1 || call.Args[0].Lit() != "cat" || len(stmt.Redirs) != 1 {
+		return "", false
+	}
+	if r := stmt.Redirs[0]; isHeredoc(r) && r.N == nil {
+		return inputOf(command, r)
+	}
+	return "", false
+}
+
+func source(command string, node syntax.Node) string {
+	return command[node.Pos().Offset():min(int(node.End().Offset()), len(command))]
+}
+
+// brief shortens text for a clause.
+func brief(text string) string {
+	line, _, _ := strings.Cut(strings.ReplaceAll(text, gap, "…"), "\n")
+	if line = fmt.Sprintf("%.60s", line); len(line) < len(text) {
+		line += "…"
+	}
+	return line
+}
+
+// input is what is known of a command's stdin.
+type input struct {
+	// fed is set unless it is the terminal.
+	fed, isPipe bool
+	// text is all of it, if isText.
+	text   string
+	isText bool
+	// isListing is set if it comes from a program that prints files' names.
+	isListing bool
+}
+
+// redirected returns a statement's stdin.
+func (in input) redirected(command string, stmt *syntax.Stmt) input {
+	for _, r := range stmt.Redirs {
+		switch {
+		case r.N != nil && r.N.Value != "0":
+		case isHeredoc(r) || r.Op == syntax.WordHdoc:
+			in = input{fed: true}
+			in.text, in.isText = inputOf(command, r)
+		case r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut || r.Op == syntax.DplIn:
+			in = input{fed: true}
+		}
+	}
+	return in
+}
+
+// pipedFrom returns the stdin of what follows a statement in a pipeline.
+func pipedFrom(command string, stmt *syntax.Stmt) input {
+	text, isText := catOfHeredoc(command, stmt)
+	return input{fed: true, isPipe: true, text: text, isText: isText, isListing: outputOf(stmt) <= listed}
+}
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
+
+// outputOf says how far a statement's output can be trusted as arguments.
+func outputOf(stmt *syntax.Stmt) kind {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		if isPipe(cmd) {
+			return max(outputOf(cmd.X), listed)
+		}
+	case *syntax.CallExpr:
+		if len(cmd.Args) > 1 && cmd.Args[0].Lit() == "git" && among(cmd.Args[1].Lit(), "merge-base describe") {
+			return operand
+		}
+		if len(cmd.Args) > 0 && among(cmd.Args[0].Lit(), "find fd fdfind git grep egrep ls rg") {
+			return listed
+		}
+	}
+	return opaque
+}
