@@ -73,6 +73,7 @@ func run(ctx context.Context, cmd *cli.Command) (err error) {
 	err = job.Run(ctx, session, message)
 	tool.SetData(ctx, "session", job.Session)
 	tool.SetData(ctx, "files", job.Changed)
+	tool.SetData(ctx, "checkpoint", job.Checkpoint)
 	tool.SetData(ctx, "usage", job.Usage)
 	if cmd.Bool("usage") {
 		answer.TellUsage(job.Usage)

@@ -22,7 +22,7 @@ func (j *Job) apply(ctx context.Context, reply string) error {
 	if strings.HasPrefix(strings.TrimLeft(reply, " \n*#"), declining) { // any block in it is only a sample
 		return errors.New("the model made no edit, and says why above; answer it with edit -c -m TEXT")
 	}
-	if ctx.Err() != nil {
+	if j.awaitCheckpoint(ctx); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	args := append([]string{"--new", "--"}, j.Files.Paths...)

@@ -13,6 +13,7 @@ import (
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/term"
+	"kumi/lib/undo"
 	"kumi/lib/wire"
 	"kumi/prompts"
 )
@@ -39,6 +40,10 @@ type Job struct {
 	Session wire.Opened
 	Changed []Change
 	Usage   wire.Usage
+	// Checkpoint takes the changes back.
+	Checkpoint string
+
+	span *undo.Span
 }
 
 // mendable is a failure that the model is told of.
@@ -86,6 +91,7 @@ func (j *Job) add(ctx context.Context, role, content string) error {
 
 // Run makes the change. Its error says whether any file has changed.
 func (j *Job) Run(ctx context.Context, session wire.Open, message string) error {
+	defer j.beginCheckpoint(ctx, titleOf(message))()
 	if err := j.open(ctx, session); err != nil {
 		return err
 	}
@@ -115,9 +121,13 @@ func (j *Job) entitle(ctx context.Context, message string) error {
 	if err := j.Chat.Do(ctx, "meta", wire.Meta{Key: "title"}, &title, nil); err != nil || title.Value != nil {
 		return err
 	}
-	lines := strings.Split(strings.TrimSpace(message), "\n")
-	// What was piped in comes first, and the user's own words last.
-	return j.Chat.Do(ctx, "meta", wire.Meta{Key: "title", Value: new(fmt.Sprintf("edit: %.70s", lines[len(lines)-1]))}, nil, nil)
+	return j.Chat.Do(ctx, "meta", wire.Meta{Key: "title", Value: new(titleOf(message))}, nil, nil)
+}
+
+// titleOf takes the last line: what was piped in comes first, and the user's own words last.
+func titleOf(message string) string {
+	message = strings.TrimSpace(message)
+	return fmt.Sprintf("edit: %.70s", message[strings.LastIndexByte(message, '\n')+1:])
 }
 
 func (j *Job) withOutcome(err error, told int) error {
