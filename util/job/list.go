@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -83,7 +82,7 @@ func list(ctx context.Context, cmd *cli.Command) error {
 // tellSeen spares the model the news of an end that it has just been shown.
 // What is printed inside a job goes to a log, and so has not been shown.
 func tellSeen(ctx context.Context, folder store.Store, ended standing) {
-	if term.InAgent() && os.Getenv(store.Variable) == "" {
+	if term.InAgent() && !folder.InJob() {
 		folder.WhileCurrent(context.WithoutCancel(ctx), ended.Job, func() {
 			supervise.Tell(ended.Job, cmp.Or(ended.Status, new(supervise.LostStatus)), true)
 		})

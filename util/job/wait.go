@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -26,10 +25,10 @@ func wait(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	one := cmd.Bool("any")
-	if named && slices.ContainsFunc(jobs, isOwn) {
+	if named && slices.ContainsFunc(jobs, store.Job.IsOwn) {
 		return exit.Errorf(exit.Usage, "a job cannot wait for itself; name the others")
 	}
-	jobs = slices.DeleteFunc(jobs, func(job store.Job) bool { return isOwn(job) || (one || !named) && job.Reported() })
+	jobs = slices.DeleteFunc(jobs, func(job store.Job) bool { return job.IsOwn() || (one || !named) && job.Reported() })
 	if len(jobs) == 0 && !one {
 		term.Warn("%v", errNoneLeft)
 	}
@@ -75,8 +74,6 @@ func wait(ctx context.Context, cmd *cli.Command) error {
 }
 
 var errNoneLeft = exit.Errorf(exit.Failed, "no job is left to wait for; job list shows those that have ended")
-
-func isOwn(job store.Job) bool { return job.Mark() == os.Getenv(store.Variable) }
 
 // endsOf yields each job as it ends. Those that have ended come first: as given, or by the time of their end.
 func endsOf(jobs []store.Job, byTime bool) <-chan store.Job {

@@ -5,17 +5,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"kumi/lib/exit"
 	"kumi/lib/term"
 	"kumi/lib/wire"
-)
-
-// The plan is repeated to the model after each compaction, so it has to stay small.
-const (
-	maxSteps  = 100
-	maxLength = 500
 )
 
 // stepsOf reads a step from each line, without the marks of a Markdown list.
@@ -31,17 +24,9 @@ func stepsOf(text string) ([]wire.Step, error) {
 		}
 		mark := marks.FindStringSubmatch(line)
 		step := wire.Step{Text: line[len(mark[0]):], Done: strings.EqualFold(mark[1], "x")}
-		switch {
-		case step.Text == "":
-			continue
-		case !utf8.ValidString(step.Text):
-			return nil, exit.Errorf(exit.Usage, "step %d is not UTF-8 text; write it again", len(steps)+1)
-		case utf8.RuneCountInString(step.Text) > maxLength:
-			return nil, exit.Errorf(exit.Usage, "step %d is over %d characters; shorten or split it", len(steps)+1, maxLength)
-		case len(steps) == maxSteps:
-			return nil, exit.Errorf(exit.Usage, "there are over %d steps; give fewer, larger ones", maxSteps)
+		if step.Text != "" {
+			steps = append(steps, step)
 		}
-		steps = append(steps, step)
 	}
 	if steps == nil {
 		return nil, exit.Errorf(exit.Usage, "no steps were given; give each as a quoted argument, or as a line on stdin")

@@ -100,6 +100,9 @@ func (j Job) load(name string, value any) error {
 // Mark tells this job from every other.
 func (j Job) Mark() string { return fmt.Sprintf("%d-%d", j.number, j.Started.UnixNano()) }
 
+// IsOwn reports whether this process belongs to the job.
+func (j Job) IsOwn() bool { return j.Mark() == os.Getenv(Variable) }
+
 // State looks at the lock before the record of the end, which is written while the lock is held.
 func (j Job) State() State {
 	if locked(j.path(runningFile), unix.LOCK_NB) {

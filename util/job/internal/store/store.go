@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -65,6 +66,13 @@ func (s Store) All() ([]Job, error) {
 func (s Store) Current() ([]Job, error) {
 	jobs, err := s.All()
 	return slices.DeleteFunc(jobs, Job.replaced), err
+}
+
+// InJob reports whether this process belongs to one of the store's jobs.
+func (s Store) InJob() bool {
+	number, _, _ := strings.Cut(os.Getenv(Variable), "-")
+	job, err := Load(filepath.Join(string(s), number))
+	return number != "" && err == nil && job.IsOwn()
 }
 
 // Handles are what a supervisor holds: a lock until the command's end has been
