@@ -122,7 +122,7 @@ func (c *compactor) afterOverflow(ctx context.Context, overflow error, count int
 	if !c.helps(p) {
 		p = c.plan(0)
 	}
-	if all, ok := c.planWithResults(); ok && !c.helps(p) && c.helps(all) {
+	if all, ok := c.planWithResults(); ok && c.helps(all) && (!c.helps(p) || count == maxCompactions) {
 		p = all
 	}
 	if count <= maxCompactions && c.helps(p) {
