@@ -13,16 +13,18 @@ const smallTask = 200
 
 // quoteTask quotes the user's last message if it is replaced. A finished one
 // is quoted only if it is small, in case the user comes back to it.
-func (p *plan) quoteTask() {
+func (p *plan) quoteTask(free int) {
 	isKept := len(p.kept) > 0 && p.kept[0].Number <= p.Task.Number
 	if isKept || p.Task.Role == "" || !isUnderWay(p.Messages) && p.Task.Tokens > smallTask {
 		return
 	}
-	keep := p.ending.Keep
-	if p.Task.Tokens > smallTask { // to quote what was cut from Keep would undo the cut
-		keep = p.Keep
+	p.ending.Attachments = p.Task.Attachments
+	keep, task := p.ending.Keep, strings.TrimSpace(p.Task.Content)
+	if p.Task.Tokens > smallTask && p.Task.Tokens+tokens.Estimate(keep) > free {
+		// There is no room for both, so as much of it as Keep has must do.
+		keep, task = p.Keep, task[:min(len(task), smallTask)]
 	}
-	if p.ending.Attachments = p.Task.Attachments; !strings.Contains(keep, strings.TrimSpace(p.Task.Content)) {
+	if !strings.Contains(keep, task) {
 		p.ending.Task = p.Task.Content
 	}
 }

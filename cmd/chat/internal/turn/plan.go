@@ -72,7 +72,7 @@ func split(history store.History, keep, room, free int) plan {
 func splitAt(history store.History, start, free int) plan {
 	p := plan{History: history, replaced: history.Messages[:start], kept: history.Messages[start:]}
 	p.quoteKeep(free)
-	p.quoteTask()
+	p.quoteTask(free)
 	p.least = history.Fixed + p.ending.Tokens() + sum(p.kept)
 	return p
 }

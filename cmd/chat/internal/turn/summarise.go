@@ -49,6 +49,8 @@ func (c *compactor) summarise(ctx context.Context, p plan) (string, error) {
 		case wire.AsFailure(err).Kind == wire.KindLength && len(piece) > leastPiece && !wasCut:
 			// The piece may have left a small context no room for the summary.
 			size, wasCut = max(leastPiece, len(piece)/2), true
+		case wire.AsFailure(err).Kind == wire.KindLength: // which a caller would take for a cut answer
+			return "", wire.Failf(wire.KindOther, "%s; try chat compact with another --model", wire.Cause(err.Error()))
 		default:
 			return "", err
 		}
