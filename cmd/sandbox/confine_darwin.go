@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"net"
+	"os"
+	"syscall"
+
+	"kumi/cmd/sandbox/internal/job"
+	"kumi/cmd/sandbox/internal/plan"
+	"kumi/cmd/sandbox/internal/seatbelt"
+)
+
+func actAsFirstProcess() {}
+
+func confined(ctx context.Context, options plan.Options, jobFor func(*plan.Plan) (job.Job, error)) (status syscall.WaitStatus, err error) {
+	// The path is short, as sockets in it need, and has no symlinks.
+	if options.Scratch, err = os.MkdirTemp("/private/tmp", "sandbox-"); err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(options.Scratch)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	if !options.Net {
+		options.Proxy = listener.Addr().String()
+	}
+	p, err := plan.Make(options)
+	if err != nil {
+		return 0, err
+	}
+	defer p.Close()
+	j, err := jobFor(p)
+	if err != nil {
+		return 0, err
+	}
+	go j.Proxy.Serve(listener)
+	return seatbelt.Run(ctx, j, listener.Addr().(*net.TCPAddr).Port)
+}
+
+func mechanism() string { return "Seatbelt" }

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"kumi/lib/term"
+)
+
+// autoRun is what editors, shells and other agents run from a project unasked.
+var autoRun = []string{
+	".vscode", ".idea", ".zed", ".devcontainer", ".claude", ".cursor", ".codex", ".gemini", ".mcp.json", ".envrc", ".exrc", ".nvim.lua", ".dir-locals.el",
+	".husky", ".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml", ".hg/hgrc", ".jj/repo/config.toml",
+}
+
+const whyRuns = "runs code outside"
+
+// mostRules keeps bubblewrap within its limit of arguments, and within a few seconds.
+const mostRules = 1500
+
+// guard hides the secrets in the opened folders, and protects what would run outside.
+func (p *Plan) guard(roots []string, found findings) error {
+	for _, folder := range found.closed {
+		if info := p.lstat(folder).info; info != nil && (isOwn(info) || info.Mode()&0o011 != 0) {
+			if rule := p.rules[folder]; rule.named {
+				return fmt.Errorf("%s cannot be listed, so its secret files cannot be found; make it readable", folder)
+			}
+			p.add(Rule{Path: folder, Access: Sealed, Why: "cannot be searched for secrets"})
+		}
+	}
+	var hidden []string
+	for _, file := range found.secrets {
+		if at := p.resolve(file); at.exists() && p.At(at.path).Why != "system" {
+			if p.hide(at.path, "secret"); p.rules[at.path].Access == Hidden {
+				hidden = append(hidden, at.path)
+			}
+		}
+	}
+	for _, top := range found.repositories {
+		if err := p.guardRepository(top, hidden); err != nil {
+			return err
+		}
+	}
+	for _, folder := range found.projects {
+		p.protect(folder+"/.kumi", asFolder)
+	}
+	for _, root := range roots {
+		if p.writable(root) {
+			p.protect(filepath.Join(root, ".kumi"), asFolder)
+			for _, name := range autoRun {
+				p.protect(filepath.Join(root, name), asNothing)
+			}
+		}
+	}
+	if len(p.rules) > mostRules {
+		return fmt.Errorf("%d paths would have to be hidden or protected, and at most %d can be; open a smaller folder", len(p.rules), mostRules)
+	}
+	return nil
+}
+
+// protect keeps a path from being written, or replaced.
+func (p *Plan) protect(path string, ifMissing shape) {
+	at := p.reserve(p.resolve(path), ifMissing)
+	if at.exists() || ifMissing != asNothing {
+		p.fixLinks(at)
+	}
+	if at.exists() && p.writable(at.path) {
+		p.add(Rule{Path: at.path, Access: Read, Why: whyRuns})
+	}
+}
+
+func (p *Plan) fixLinks(at place) {
+	for link, target := range at.links {
+		if p.Around(link).Access == Write {
+			p.Fixed[link] = target
+		}
+	}
+}
+
+// forbid is for a path that must stay missing, where even an empty placeholder would do harm.
+func (p *Plan) forbid(path string) {
+	if errors.Is(p.lstat(path).err, fs.ErrNotExist) && p.writable(path) {
+		p.Fixed[path] = ""
+	}
+}
+
+// Restore puts a fixed path back as it was. What it finds there may be the user's, and so is only renamed.
+func (p *Plan) Restore(path string) {
+	wanted := p.Fixed[path]
+	_, err := os.Lstat(path)
+	target, _ := os.Readlink(path)
+	if errors.Is(err, fs.ErrNotExist) && wanted == "" || target == wanted && wanted != "" {
+		return
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err == nil && info.Mode()&0o700 != 0o700 {
+		_ = os.Chmod(filepath.Dir(path), info.Mode()|0o700)
+	}
+	aside := fmt.Sprintf("%s.blocked-%d", path, time.Now().UnixNano())
+	if err := os.Rename(path, aside); err == nil {
+		term.Warn("%s could run code outside the sandbox, and was changed while it ran; it is now %s", path, filepath.Base(aside))
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		term.Warn("%s could run code outside the sandbox, and cannot be moved: %v; remove it", path, err)
+	}
+	if wanted != "" {
+		_ = os.Symlink(wanted, path)
+	}
+}

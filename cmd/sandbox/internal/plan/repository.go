@@ -1,0 +1,181 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"kumi/lib/dirs"
+	"kumi/lib/secret"
+)
+
+// repository is where a work tree keeps its own state, and what it shares with linked ones.
+type repository struct{ top, own, common string }
+
+func readLine(file string) string {
+	content, _ := secret.Read(file)
+	return strings.TrimSpace(string(content))
+}
+
+func relativeTo(folder, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return folder + "/" + path
+}
+
+func (p *Plan) repositoryAt(top string) repository {
+	own := filepath.Join(top, ".git")
+	if pointer, found := strings.CutPrefix(readLine(own), "gitdir:"); found {
+		own = relativeTo(top, strings.TrimSpace(pointer))
+	}
+	r := repository{top: top, own: p.resolve(own).path}
+	r.common = p.resolve(relativeTo(r.own, readLine(r.own+"/commondir"))).path
+	return r
+}
+
+// openRepository lets git work in a subfolder, a linked worktree and a submodule.
+// It returns the rest of the work tree, if it has made that readable.
+func (p *Plan) openRepository() (opened []string) {
+	top := dirs.Repository(p.Workspace)
+	if top == "" || top != p.Workspace && (p.isShared(top) || !isOwn(p.lstat(filepath.Join(top, ".git")).info)) {
+		return nil
+	}
+	if !p.visible(top) || p.At(top).Why == "system" {
+		p.add(Rule{Path: top, Access: Read, Why: "the workspace's repository"})
+		opened = []string{top}
+	}
+	r := p.repositoryAt(top)
+	isPlain := r.own == filepath.Join(top, ".git") && r.common == r.own
+	if access := p.At(p.Workspace).Access; (isPlain || p.pointsBack(r)) && p.At(r.common).Access != Write && p.At(r.common).Access != access {
+		p.add(Rule{Path: r.common, Access: access, Why: "the workspace's repository"})
+	}
+	return opened
+}
+
+// pointsBack reports whether a repository elsewhere names this work tree as its own. A .git file alone proves nothing.
+func (p *Plan) pointsBack(r repository) bool {
+	if p.isUntrusted(r.own) || p.isShared(r.common) || !p.resolve(r.common+"/objects").isDir() {
+		return false
+	}
+	if r.common != r.own {
+		return filepath.Dir(r.own) == r.common+"/worktrees" &&
+			p.resolve(filepath.Dir(relativeTo(r.own, readLine(r.own+"/gitdir")))).path == r.top
+	}
+	tree := p.gitConfig("--file", r.own+"/config").last("core.worktree")
+	return tree != "" && p.resolve(relativeTo(r.own, tree)).path == r.top
+}
+
+func (p *Plan) guardRepository(top string, hidden []string) error {
+	r := p.repositoryAt(top)
+	if at := p.resolve(filepath.Join(top, ".git")); at.isDir() {
+		p.fixLinks(at)
+	} else {
+		p.protect(filepath.Join(top, ".git"), asNothing)
+	}
+	if !p.visible(r.common) || !p.resolve(r.common).isDir() {
+		return nil
+	}
+	// With a HEAD, git would take the work tree itself for a repository, and read its file config.
+	p.forbid(filepath.Join(top, "HEAD"))
+	p.standInForGit(r, hidden)
+	return p.guardGitFolder(r.common, top)
+}
+
+func (p *Plan) guardGitFolder(folder, top string) error {
+	settings, err := secret.Read(folder + "/config")
+	if errors.Is(err, fs.ErrPermission) && p.writable(folder) {
+		return fmt.Errorf("%w; make it readable, so that what it runs can be protected", err)
+	}
+	p.withoutCredentials(folder + "/config")
+	if !p.writable(folder) {
+		return nil
+	}
+	p.protect(folder+"/config", asFile)
+	p.protect(folder+"/hooks", asFolder)
+	p.protectHooks(folder + "/hooks")
+	p.forbid(folder + "/commondir")
+	perTree := asNothing
+	if bytes.Contains(bytes.ToLower(settings), []byte("worktreeconfig")) {
+		perTree = asFile
+	}
+	p.protect(folder+"/config.worktree", perTree)
+	p.protectNamed(p.git, top)
+	p.protectNamedIn(folder+"/config", top)
+	p.protectNamedIn(folder+"/config.worktree", top)
+	trees, _ := os.ReadDir(folder + "/worktrees")
+	for _, tree := range trees {
+		own := folder + "/worktrees/" + tree.Name()
+		p.protect(own+"/commondir", asNothing)
+		p.protect(own+"/gitdir", asNothing)
+		p.protect(own+"/config.worktree", perTree)
+		p.protectNamedIn(own+"/config.worktree", top)
+		if err := p.guardModules(own+"/modules", top); err != nil {
+			return err
+		}
+	}
+	return p.guardModules(folder+"/modules", top)
+}
+
+// guardModules descends, because a submodule's name may have slashes.
+func (p *Plan) guardModules(folder, top string) (err error) {
+	if p.lstat(folder).target != "" {
+		return nil
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if inner := folder + "/" + entry.Name(); entry.IsDir() && p.lstat(inner+"/config").err == nil && !p.lstat(inner+"/config").info.IsDir() {
+			err = errors.Join(err, p.guardGitFolder(inner, top))
+		} else if entry.IsDir() {
+			err = errors.Join(err, p.guardModules(inner, top))
+		}
+	}
+	return err
+}
+
+// protectHooks follows the hooks that are links to scripts in the work tree.
+func (p *Plan) protectHooks(folder string) {
+	hooks, _ := os.ReadDir(folder)
+	for _, hook := range hooks {
+		if hook.Type()&fs.ModeSymlink != 0 {
+			p.protect(folder+"/"+hook.Name(), asFile)
+		}
+	}
+}
+
+// protectNamedIn asks git only about a file that may name others.
+func (p *Plan) protectNamedIn(file, top string) {
+	content, _ := secret.Read(file)
+	if content = bytes.ToLower(content); bytes.Contains(content, []byte("include")) || bytes.Contains(content, []byte("hookspath")) || bytes.Contains(content, []byte("fsmonitor")) {
+		p.protectNamed(p.gitConfig("--file", file), top)
+	}
+}
+
+func (p *Plan) protectNamed(settings gitSettings, top string) {
+	for _, setting := range settings {
+		path := p.expand(setting.value)
+		switch {
+		case path == "":
+		case setting.key == "core.hookspath":
+			p.protect(relativeTo(top, path), asFolder)
+			p.protectHooks(relativeTo(top, path))
+		case setting.key == "core.fsmonitor":
+			p.protect(relativeTo(top, path), asNothing)
+		case strings.HasPrefix(setting.key, "include") && strings.HasSuffix(setting.key, ".path"):
+			included := relativeTo(filepath.Dir(setting.file), path)
+			p.withoutCredentials(included)
+			p.protect(included, asFile)
+		}
+	}
+}
+
+func (p *Plan) expand(path string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		return filepath.Join(p.home, rest)
+	}
+	return path
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kumi/lib/secret"
+)
+
+// systemSettings are visible, and may hold a registry's or a proxy's password.
+var systemSettings = []string{"/etc/gitconfig", "/etc/npmrc", "/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/etc/environment", "/etc/wgetrc", "/etc/conda/.condarc"}
+
+// supplySettings tells the toolchains of the user's mirrors and choices, without the credentials.
+func (p *Plan) supplySettings() {
+	config := p.inHome("XDG_CONFIG_HOME", ".config")
+	for _, file := range []string{
+		cmp.Or(absolute(os.Getenv("NPM_CONFIG_USERCONFIG")), absolute(os.Getenv("npm_config_userconfig")), p.home+"/.npmrc"),
+		absolute(os.Getenv("PIP_CONFIG_FILE")), p.home + "/.pip/pip.conf", config + "/pip/pip.conf", config + "/uv/uv.toml", p.goSettingsFile(),
+	} {
+		if content := p.readOwn(file); len(content) > 0 && !p.isUntrustedFile(file) {
+			p.supply(file, stripped(content))
+		}
+	}
+	p.supplyGit()
+	for _, file := range systemSettings {
+		p.withoutCredentials(file)
+	}
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		if prefix := filepath.Dir(folder); filepath.IsAbs(folder) && filepath.Base(folder) == "bin" && p.At(p.resolve(prefix).path).Access == Read {
+			for _, name := range []string{"etc/npmrc", "etc/gitconfig", "pip.conf", ".condarc"} {
+				p.withoutCredentials(filepath.Join(prefix, name))
+			}
+		}
+	}
+}
+
+// isUntrustedFile is true for a file in the workspace, which has the workspace's rules.
+func (p *Plan) isUntrustedFile(file string) bool {
+	return p.writable(p.resolve(filepath.Dir(file)).path + "/" + filepath.Base(file))
+}
+
+// readOwn reads a file of the user's, unless a confined command could have aimed its path elsewhere.
+func (p *Plan) readOwn(file string) []byte {
+	at := p.resolve(file)
+	if link := p.plantedLink(at); file == "" || !at.exists() || link != "" && p.Around(link).Access.Visible() && p.Around(link).Path != p.home {
+		return nil
+	}
+	content, _ := secret.Read(at.path)
+	return content
+}
+
+// supply has the command find this content at a path.
+func (p *Plan) supply(file string, content []byte) {
+	if p.Scratch != "" {
+		if rest, isInHome := strings.CutPrefix(file, p.home+"/"); isInHome {
+			p.Files[filepath.Join(p.Scratch, rest)] = content
+		}
+		return
+	}
+	if folder := p.At(filepath.Dir(file)); folder.Access == Private && p.rules[file].Access == Absent {
+		p.Files[filepath.Clean(file)] = content
+		return
+	}
+	at := p.reserve(p.resolve(file), asFile)
+	switch rule := p.At(at.path); {
+	case rule.Access == Absent || rule.Access == Private:
+		p.link(at)
+		p.Files[at.path] = content
+	case at.exists() && at.info.Mode().IsRegular() && !rule.named || at.exists() && !at.isDir() && rule.Path != at.path:
+		delete(p.rules, at.path)
+		p.add(Rule{Path: at.path, Access: Amended, Why: whyStripped, Content: func() []byte { return content }})
+	}
+}
+
+const whyStripped = "without its credentials"
+
+// withoutCredentials covers a visible file of settings, if it has any.
+func (p *Plan) withoutCredentials(file string) {
+	at := p.resolve(file)
+	if !at.exists() || !p.visible(at.path) {
+		return
+	}
+	if content, _ := secret.Read(at.path); !bytes.Equal(stripped(content), content) {
+		p.add(Rule{Path: at.path, Access: Amended, Why: whyStripped, Content: func() []byte {
+			content, _ := secret.Read(at.path)
+			return stripped(content)
+		}})
+	}
+}
+
+// stripped returns NAME = VALUE settings without those that hold a credential,
+// or name a proxy: the sandbox's own is the only one that can be reached.
+func stripped(content []byte) (kept []byte) {
+	isDropped := false
+	for line := range strings.Lines(string(content)) {
+		if !isDropped || strings.ContainsAny(line, "=[") || !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") {
+			line = withoutLogin(line)
+			name, value, _ := strings.Cut(line, "=")
+			name = strings.ToLower(strings.TrimSpace(name[strings.LastIndexAny(name, ":/")+1:]))
+			isDropped = len(secret.Within(line)) > 0 || secret.IsVariable(name, strings.Trim(value, " \t\r\n\"'")) ||
+				slices.Contains([]string{"extraheader", "_auth", "proxy", "https-proxy", "https_proxy", "http_proxy", "noproxy"}, name)
+			if strings.HasPrefix(strings.TrimSpace(line), "[") && len(secret.Within(line)) == 0 {
+				isDropped = false
+			}
+		}
+		if !isDropped {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
+
+// withoutLogin takes the user and password out of each web address.
+func withoutLogin(line string) string {
+	parts := strings.Split(line, "://")
+	for i := 1; i < len(parts); i++ {
+		end := strings.IndexAny(parts[i]+" ", " \t\r\n\"',")
+		at := strings.LastIndexByte(parts[i][:end], '@')
+		isWeb := strings.HasSuffix(parts[i-1], "http") || strings.HasSuffix(parts[i-1], "https")
+		if at >= 0 && (isWeb && !strings.Contains(parts[i][:at], "/") || len(secret.Within("x://"+parts[i][:end])) > 0) {
+			parts[i] = parts[i][at+1:]
+		}
+	}
+	return strings.Join(parts, "://")
+}

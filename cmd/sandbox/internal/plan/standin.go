@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kumi/lib/secret"
+)
+
+// keepAsIndexed has git read a hidden file as whatever the index holds, and refuse one that it does not hold.
+const keepAsIndexed = "\n[filter \"hidden-by-sandbox\"]\n\tclean = git cat-file blob :0:%f\n\tsmudge = cat\n\trequired = true\n"
+
+// standInForGit keeps git from taking a stand-in or a placeholder for a change.
+func (p *Plan) standInForGit(r repository, hidden []string) {
+	hidden = slices.DeleteFunc(slices.Clone(hidden), func(file string) bool { return !within(file, r.top) })
+	var attributes, excluded string
+	var sizes map[string]int
+	if len(hidden) > 0 {
+		sizes = p.indexedSizes(r, hidden)
+	}
+	for _, file := range hidden {
+		pattern := patternFor(file, r.top)
+		excluded += pattern + "\n"
+		attributes += `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(pattern) + `" filter=hidden-by-sandbox -text -ident` + "\n"
+		// Git takes a file of another size for changed, without asking the filter.
+		if size := sizes[file]; size > 0 && size < 16<<20 {
+			content := append(notice(), bytes.Repeat([]byte("\n"), size)...)[:size]
+			p.add(Rule{Path: file, Access: Hidden, Why: "secret", Content: func() []byte { return content }})
+		}
+	}
+	if !p.writable(r.common) && len(sizes) == 0 {
+		return
+	}
+	if attributes != "" {
+		p.amend(r.common+"/config", keepAsIndexed)
+		p.amend(r.common+"/info/attributes", "\n"+attributes)
+	}
+	if p.writable(r.common) {
+		p.amend(r.common+"/info/exclude", "\n"+excluded)
+	}
+}
+
+// patternFor spells a path as .gitignore does.
+func patternFor(file, top string) string {
+	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `, "\n", "?", "\r", "?").Replace(file[len(strings.TrimSuffix(top, "/")):])
+}
+
+// amend shows one of git's files with more at its end.
+func (p *Plan) amend(path, more string) {
+	if strings.TrimSpace(more) == "" || !p.visible(path) || p.resolve(path).path != path {
+		return
+	}
+	if folder := filepath.Dir(path); !p.resolve(folder).exists() {
+		p.placeHolder(folder, asFolder)
+	}
+	if p.placeHolder(path, asFile); p.lstat(path).err != nil || !p.lstat(path).info.Mode().IsRegular() {
+		return
+	}
+	before := p.rules[path].Content
+	if before == nil {
+		before = func() []byte {
+			content, _ := secret.Read(path)
+			if filepath.Base(path) == "config" {
+				return stripped(content)
+			}
+			return content
+		}
+	}
+	p.add(Rule{Path: path, Access: Amended, Why: "keeps hidden files out of commits", Content: func() []byte { return append(before(), more...) }})
+}
+
+func (p *Plan) indexedSizes(r repository, files []string) map[string]int {
+	hashSize := 20
+	if settings, _ := secret.Read(r.common + "/config"); bytes.Contains(settings, []byte("= sha256")) {
+		hashSize = 32
+	}
+	sizes := map[string]int{}
+	if info := p.lstat(r.own + "/index").info; info == nil || !info.Mode().IsRegular() || info.Size() > 256<<20 {
+		return sizes
+	}
+	index, _ := os.ReadFile(r.own + "/index")
+	prefix := strings.TrimSuffix(r.top, "/") + "/"
+	eachIndexed(index, hashSize, func(name []byte, size int) {
+		for _, file := range files {
+			if file[len(prefix):] == string(name) {
+				sizes[file] = size
+			}
+		}
+	})
+	return sizes
+}
+
+// eachIndexed reads git's index, of versions 2 to 4. To ask git would run what the repository's settings name.
+func eachIndexed(index []byte, hashSize int, visit func(name []byte, size int)) {
+	const headSize, sizeAt, statSize, extended = 12, 36, 40, 0x40
+	if len(index) < headSize {
+		return
+	}
+	version, count, rest := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:]), index[headSize:]
+	var name []byte
+	for ; count > 0 && len(rest) > statSize+hashSize+4; count-- {
+		at, kept := statSize+hashSize+2, 0
+		if rest[at-2]&extended != 0 {
+			at += 2
+		}
+		if version == 4 { // a name starts with how much of the one before it is dropped
+			dropped := int(rest[at] & 0x7f)
+			for ; rest[at]&0x80 != 0 && at+1 < len(rest) && dropped <= len(name); at++ {
+				dropped = (dropped+1)<<7 | int(rest[at+1]&0x7f)
+			}
+			at, kept = at+1, len(name)-dropped
+		}
+		length := bytes.IndexByte(rest[at:], 0)
+		if length < 0 || kept < 0 {
+			return
+		}
+		name = append(name[:kept], rest[at:at+length]...)
+		visit(name, int(binary.BigEndian.Uint32(rest[sizeAt:])))
+		if at += length + 1; version != 4 {
+			at = (at + 7) &^ 7
+		}
+		rest = rest[min(at, len(rest)):]
+	}
+}

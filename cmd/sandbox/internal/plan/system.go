@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+var systemFolders = map[string][]string{
+	"linux": {
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store", "/gnu/store", "/snap",
+		"/home/linuxbrew/.linuxbrew", "/sys/devices/system/cpu", "/sys/fs/cgroup",
+	},
+	"darwin": {
+		"/usr", "/bin", "/sbin", "/etc", "/opt", "/nix/store", "/System", "/Library/Apple", "/Library/Developer", "/Library/Frameworks",
+		"/Library/Java", "/Applications", "/var/db/timezone", "/var/db/dyld", "/var/select",
+	},
+}
+
+// systemCredentials may be open to a user through a group.
+var systemCredentials = []string{
+	"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private", "/etc/pki/tls/private", "/etc/letsencrypt", "/etc/krb5.keytab",
+	"/etc/apt/auth.conf", "/etc/apt/auth.conf.d", "/etc/kubernetes", "/etc/rancher", "/etc/boto.cfg",
+}
+
+func (p *Plan) showSystem() {
+	for _, folder := range systemFolders[runtime.GOOS] {
+		if at := p.resolve(folder); at.exists() {
+			if p.visible(at.path) {
+				p.link(at)
+			} else {
+				p.show(at, Rule{Access: Read, Why: "system"})
+			}
+		}
+	}
+	home, _ := findHome()
+	p.home = p.resolve(home).path
+	for _, folder := range []string{"/tmp", "/var/tmp", home} {
+		p.show(p.resolve(folder), Rule{Access: Private, Why: "the command's own"})
+	}
+	if p.Net {
+		p.offer("/etc/resolv.conf", "name servers")
+	}
+}
+
+// isShared reports whether a folder holds too much to be opened unasked: a home folder, or /tmp.
+func (p *Plan) isShared(folder string) bool {
+	_, accounts := findHome()
+	return slices.ContainsFunc([]string{p.home, accounts, "/tmp", "/var/tmp", "/run", "/dev/shm", "/home", os.Getenv("TMPDIR"), os.Getenv("XDG_RUNTIME_DIR")},
+		func(shared string) bool { return filepath.IsAbs(shared) && within(p.resolve(shared).path, folder) })
+}
+
+// hideFromRoot hides what not everyone may read. Without capabilities, root still owns such files.
+func (p *Plan) hideFromRoot(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !entry.IsDir() && !entry.Type().IsRegular() {
+			continue
+		}
+		path := folder + "/" + entry.Name()
+		info, err := entry.Info()
+		switch {
+		case err != nil:
+		case info.Mode()&0o004 == 0 && (info.Size() > 0 || info.IsDir()):
+			p.hide(path, "for root alone")
+		case info.IsDir() && !isPublic(path):
+			p.hideFromRoot(path)
+		}
+	}
+}
+
+// isPublic knows the large folders that hold nothing to hide.
+func isPublic(folder string) bool {
+	return strings.HasPrefix(folder, "/etc/rc") || slices.Contains([]string{
+		"/etc/alternatives", "/etc/ssl/certs", "/etc/fonts", "/etc/X11", "/etc/apparmor.d", "/etc/pam.d", "/etc/selinux", "/etc/brltty", "/etc/sane.d",
+	}, folder)
+}
+
+// HideSocket covers a socket of the user's, unless it was named.
+func (p *Plan) HideSocket(path string) {
+	if at := p.resolve(path); at.exists() && at.info.Mode()&fs.ModeSocket != 0 && p.visible(at.path) && !slices.Contains(p.Sockets, at.path) {
+		delete(p.rules, at.path)
+		p.add(Rule{Path: at.path, Access: Hidden, Why: "a socket", Content: notice})
+	}
+}
