@@ -28,6 +28,9 @@ type Commands = map[string]func(ts *testscript.TestScript, negated bool, args []
 
 // Root returns the top folder of the source tree.
 func Root() string {
+	if copied := os.Getenv(rootVariable); copied != "" {
+		return copied
+	}
 	_, source, _, _ := runtime.Caller(0)
 	return filepath.Dir(filepath.Dir(filepath.Dir(source)))
 }
@@ -65,6 +68,7 @@ func Params(t *testing.T, area string, extra Commands) testscript.Params {
 	return testscript.Params{
 		Dir:                 filepath.Join(Root(), "testdata", area),
 		Cmds:                commands,
+		Condition:           condition,
 		RequireExplicitExec: true,
 		Deadline:            time.Now().Add(5 * time.Minute),
 		Setup:               func(env *testscript.Env) error { return setup(env, bin) },
