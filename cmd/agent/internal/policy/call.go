@@ -52,7 +52,7 @@ func (j *judge) declaration(decl *syntax.DeclClause, at place) {
 
 // invoke judges a simple command: by what it does, and where that needs a yes, by the patterns.
 func (j *judge) invoke(run invocation, at place) outcome {
-	if !j.spend(len(run.args)) {
+	if !j.spend(programSteps + len(run.args)) {
 		return anyhow(at)
 	}
 	program := run.args[0]
@@ -172,6 +172,9 @@ func (j *judge) checkAssigns(run invocation) {
 
 // checkProgram makes sure that a name means the system's program, and that nothing bends it.
 func (j *judge) checkProgram(program string, at place) {
+	if among(filepath.Base(program), "egrep fgrep") { // which are scripts
+		j.checkProgram("grep", at)
+	}
 	full := j.locate(program, at)
 	switch _, hasPath := j.shell.Env["PATH"]; {
 	case !hasPath || full == "" && slices.Contains(j.shell.Shadowed, "command_not_found_handle"):

@@ -205,7 +205,7 @@ func (p pattern) catches(command []arg) bool {
 		option := args[0].text
 		args = args[1:]
 		switch {
-		case len(args) == 0 || strings.Contains(option, "="):
+		case len(args) == 0 || args[0].many || strings.Contains(option, "="):
 		case name == "git" && option == "-c" && strings.HasPrefix(strings.ToLower(args[0].text), "alias."):
 			return true
 		case name == "git" && among(option, "-C -c --git-dir --work-tree --namespace --config-env --attr-source"):

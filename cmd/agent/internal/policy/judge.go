@@ -12,6 +12,9 @@ import (
 // maxSteps bounds the statements, arguments and folder entries that one verdict looks at.
 const maxSteps = 200_000
 
+// programSteps is the cost of looking a program up.
+const programSteps = 20
+
 // findings holds the first reason against each way of running unasked.
 type findings struct {
 	notDirect, notConfined string

@@ -13,6 +13,8 @@ type syntaxOf struct {
 	short, long string
 	// inOrder is set if options end at the first operand.
 	inOrder bool
+	// isOdd is set if it reads a bundle in its own way, as xxd does -ps. An option with a value must then stand alone.
+	isOdd bool
 }
 
 // options is a command line taken apart.
@@ -90,6 +92,9 @@ func (s syntaxOf) last(word string, o *options) (name string, mark byte, value s
 			return "", 0, "", false
 		}
 		if name = word[i : i+1]; at+1 < len(s.short) && strings.IndexByte(":<?", s.short[at+1]) >= 0 {
+			if s.isOdd && (i > 1 || !only(word[2:], digits)) {
+				return "", 0, "", false
+			}
 			return name, s.short[at+1], word[i+1:], i+1 < len(word)
 		}
 		if i+1 == len(word) {

@@ -46,12 +46,11 @@ var programs = []program{
 	{names: "column", isInert: true, syntaxOf: syntaxOf{short: "c:s:tx"}},
 	{names: "od", isInert: true, syntaxOf: syntaxOf{short: "A:abcdj:N:t:vx"}},
 	{names: "hexdump", isInert: true, syntaxOf: syntaxOf{short: "bcCdn:s:vx"}},
-	{names: "strings", syntaxOf: syntaxOf{short: "an:"}},
 	{names: "md5sum sha1sum sha256sum sha512sum cksum", isInert: true, syntaxOf: syntaxOf{short: "b"}},
 	{names: "shasum", isInert: true, syntaxOf: syntaxOf{short: "a:b"}},
 	{names: "base64", syntaxOf: syntaxOf{short: "dw:", long: "decode"}},
 	{names: "file", syntaxOf: syntaxOf{short: "bhiIkL", long: "brief mime mime-type mime-encoding"}},
-	{names: "xxd", most: 1, syntaxOf: syntaxOf{short: "c:g:l:s:p", inOrder: true}},
+	{names: "xxd", most: 1, syntaxOf: syntaxOf{short: "c:g:l:s:p", inOrder: true, isOdd: true}},
 	{names: "uniq", most: 1, syntaxOf: syntaxOf{short: "cdf:is:u", long: "count repeated unique ignore-case", inOrder: true}},
 	{names: "sort", syntaxOf: syntaxOf{
 		short: "bcdfghik:Mnrst:uVz",
@@ -73,7 +72,7 @@ var programs = []program{
 	}},
 	{names: "realpath readlink", takes: nameOperands, isInert: true, syntaxOf: syntaxOf{short: "efm"}},
 	{names: "tree", takes: nameOperands, recurses: "*", syntaxOf: syntaxOf{
-		short: "aCdDfFhiI:JL:nNpP:rstv", long: "charset= dirsfirst du filelimit= gitignore matchdirs noreport prune",
+		short: "aCdDfFhiI:JL:nNpP:rstv", long: "charset= dirsfirst du filelimit= gitignore matchdirs noreport prune", isOdd: true,
 	}},
 	{names: "grep egrep fgrep", takes: searches, isInert: true, recurses: "r R recursive dereference-recursive", syntaxOf: syntaxOf{
 		short: digits + "aA:bB:cC:e:Ef<FGhHiIlLm:noPqrRsTUvwxzZ",
