@@ -92,6 +92,14 @@ type stamp struct {
 	settled bool
 }
 
+// tick is the most by which the file system that gave a time may have rounded it.
+func tick(given time.Time) time.Duration {
+	if given.Nanosecond() == 0 {
+		return 2 * time.Second
+	}
+	return 20 * time.Millisecond
+}
+
 // look reads a .env file, or those in a folder, if it has changed.
 func (s *Secrets) look(path string) {
 	info, err := os.Stat(path)
@@ -99,7 +107,7 @@ func (s *Secrets) look(path string) {
 	if err != nil || was.settled && os.SameFile(info, was.info) && info.ModTime().Equal(was.info.ModTime()) && info.Size() == was.info.Size() {
 		return
 	}
-	s.stamps[path] = stamp{info, time.Since(info.ModTime()).Abs() > 2*time.Second}
+	s.stamps[path] = stamp{info, time.Since(info.ModTime()).Abs() > tick(info.ModTime())}
 	if strings.HasSuffix(path, "/") {
 		entries, _ := os.ReadDir(path) // a command cannot list it either
 		for _, entry := range entries {

@@ -59,7 +59,7 @@ func (s *Secrets) index() *index {
 // Text masks a whole text, which may be a head and a tail with the middle left out.
 func (s *Secrets) Text(text string) string {
 	stream := s.Stream()
-	return stream.Next(text) + stream.End()
+	return stream.next(text) + stream.End()
 }
 
 // IsSecret reports whether a variable must not be saved, by its name or by its value.

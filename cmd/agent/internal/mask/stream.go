@@ -24,6 +24,11 @@ type Stream struct {
 
 // Next is Text for the next piece. It holds back an end that may be the start of a secret.
 func (s *Stream) Next(piece string) string {
+	s.secrets.Refresh() // the command that prints a .env may have just written it
+	return s.next(piece)
+}
+
+func (s *Stream) next(piece string) string {
 	var out strings.Builder
 	for piece != "" {
 		text, marker, rest := cutAtMarker(piece)
