@@ -59,7 +59,7 @@ func (s *session) setModel(name string) {
 
 func (s *session) setMode(mode string) {
 	if mode != "" {
-		s.set(wire.Set{Mode: mode}, func() {})
+		s.set(wire.Set{Mode: mode}, func() { s.note(s.info.Mode + " mode: it " + view.Modes[s.info.Mode]) })
 		return
 	}
 	s.offer(&menu{title: "Choose a mode", items: s.arguments("/mode"), selected: max(0, slices.Index(wire.Modes, s.info.Mode)), choose: s.setMode})

@@ -108,7 +108,7 @@ func (s *session) handler(kind string) func(rpc.Line) error {
 
 func (s *session) setInfo(info wire.Session) {
 	if info.Mode != s.info.Mode {
-		s.note(info.Mode + " mode: it " + view.Modes[info.Mode])
+		clear(s.jobs) // which end with the shell
 	}
 	s.info = info
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/cmd/agent-ui/internal/view"
+	"kumi/lib/config"
 	"kumi/lib/dirs"
 	"kumi/lib/term"
 	"kumi/lib/wire"
@@ -29,12 +31,26 @@ func (s *session) open(name string) {
 // opened shows the start of a session, and its last exchange if it has one.
 func (s *session) opened(info wire.Session) {
 	s.info, s.status, s.ready, s.planChanged, s.commands, s.jobs = info, wire.Status{}, true, false, nil, map[string]bool{}
+	s.follow(info.Workspace)
 	if s.say(s.width().Start(info)); info.Dir != "" {
 		work(s, "Reading", "read", nil, func(read struct {
 			Messages []stored `json:"messages"`
 		}) {
 			s.recap(read.Messages)
 		})
+	}
+}
+
+// follow goes where the agent has gone, so that @files and templates are that workspace's.
+func (s *session) follow(workspace string) {
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	if within, err := filepath.Rel(workspace, here); err != nil || filepath.IsLocal(within) || os.Chdir(workspace) != nil {
+		return
+	}
+	s.completion = completion{}
+	if settings, err := config.Load(); err == nil { // the agent has read the same
+		s.settings = settings
 	}
 }
 
@@ -117,10 +133,9 @@ func (s *session) rewind(turns string) {
 	if turns != "" {
 		work(s, "Taking back", "rewind", wire.TakeBack{Turns: number(turns)}, func(taken wire.TakenBack) {
 			s.note("the conversation is back by " + view.Count(number(turns), "turn"))
-			s.status.ContextUsed = 0
+			s.status.ContextUsed, s.planChanged = 0, false
 			s.takenBack(taken)
 			s.restore(taken.Text)
-			s.set(wire.Set{}, func() {}) // for the plan as it was then
 		})
 		return
 	}

@@ -66,6 +66,10 @@ func (s *session) send(message *entry) {
 		switch {
 		case s.task != nil && s.task.id == message.id:
 			s.endTurn(message, outcome, err)
+		case !slices.Contains(s.queue, message): // the next turn has overtaken its end
+			if err != nil {
+				s.report(err)
+			}
 		case err == nil:
 			s.showMessage(message)
 		default:

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -226,7 +227,9 @@ func (s *session) finish() {
 	for !s.gone {
 		switch arrival := (<-s.agent.Arrivals).(type) {
 		case link.Complaint:
-			_, _ = fmt.Fprintln(term.Stderr, arrival)
+			if cause := context.Cause(s.ctx); cause == nil || !strings.Contains(term.Program+": "+cause.Error(), string(arrival)) { // which is yet to be printed
+				_, _ = fmt.Fprintln(term.Stderr, arrival)
+			}
 		case link.Ended:
 			s.gone = true
 		}
