@@ -150,7 +150,11 @@ func (s *session) result(result wire.Result) {
 	if s.running == nil && result.CallID != "" && result.CallID == s.refused {
 		return // the answer to its question has said so
 	}
-	command := cmp.Or(s.running, view.NewCommand(wire.Action{}))
+	command := s.running
+	if command == nil {
+		command = view.NewCommand(wire.Action{ShellRequest: *cmp.Or(result.Refused, &wire.ShellRequest{})})
+		result.Error = "not run: " + result.Error
+	}
 	command.Result, s.running = result, nil
 	s.say(command.Ended(s.width()))
 	if command.Action.ShellRequest != (wire.ShellRequest{}) {

@@ -143,6 +143,8 @@ func (s *session) endTask() *task {
 func (s *session) report(err error) {
 	if isCancelled(err) {
 		s.say([]styled.Row{{view.Span(styled.Magenta, "■ Interrupted")}})
+	} else if cause, stopped := strings.CutSuffix(err.Error(), "go on with agent -c -m TEXT"); stopped {
+		s.fail(errors.New(cause + "type a message to go on"))
 	} else {
 		s.fail(err)
 	}

@@ -104,7 +104,7 @@ func (c *Command) Ended(w Width) []styled.Row {
 		status = append(status, Since(c.Started))
 	}
 	if c.Action.ShellRequest == (wire.ShellRequest{}) {
-		return w.Failure("not run: " + c.Result.Error)
+		return w.Failure(c.Result.Error)
 	}
 	var rows []styled.Row
 	if c.Approved {
