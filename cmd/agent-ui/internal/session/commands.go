@@ -79,7 +79,11 @@ func (s *session) enter(typed string) error {
 		if !c.takes(argument) {
 			return fmt.Errorf("the form is %s; to send this as a message, put a space before it", strings.TrimSpace(c.name+" "+c.argument))
 		}
-		if next.run = func() { c.run(s, argument) }; !c.waits && s.ready {
+		next.run = func() {
+			s.say(s.width().Message(typed))
+			c.run(s, argument)
+		}
+		if !c.waits && s.ready {
 			next.run()
 			return nil
 		}

@@ -85,7 +85,11 @@ func (s *session) handler(kind string) func(rpc.Line) error {
 	case "compacted":
 		return decoded(s.compacted)
 	case "plan":
-		return decoded(func(plan wire.Plan) { s.info.Plan, s.planChanged = plan.Steps, true })
+		return decoded(func(plan wire.Plan) {
+			if s.info.Plan, s.planChanged = plan.Steps, true; s.running != nil {
+				s.running.Planned = true
+			}
+		})
 	case "job":
 		return decoded(s.job)
 	case "approval":

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"kumi/cmd/agent-ui/internal/link"
 	"kumi/cmd/agent-ui/internal/screen"
 	"kumi/cmd/agent-ui/internal/view"
@@ -50,7 +52,8 @@ type session struct {
 	// away is set while another program has the terminal, and lent if that is the agent's.
 	away, lent bool
 	// lendNext is set while the agent waits for its turn at the terminal.
-	lendNext bool
+	lendNext   bool
+	beforeLoan *unix.Termios
 	// prompted is what a dumb terminal was last prompted with.
 	prompted string
 

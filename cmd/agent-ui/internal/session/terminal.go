@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -79,6 +80,7 @@ func (s *session) suspend() {
 func (s *session) lend() {
 	if !s.away {
 		s.releaseTerminal()
+		s.beforeLoan, _ = term.Modes(syscall.Stdin)
 	} else if !s.lent {
 		s.lendNext = true
 		return
@@ -87,12 +89,32 @@ func (s *session) lend() {
 	signal.Ignore(syscall.SIGTTOU) // or taking it back would stop this process
 	_ = unix.IoctlSetPointerInt(syscall.Stdin, unix.TIOCSPGRP, s.agent.Group())
 	s.agent.Signal(syscall.SIGCONT)
+	s.keepEnterWorking()
+}
+
+// mendEvery is how often the modes of a terminal that is lent are looked at.
+const mendEvery = 20 * time.Millisecond
+
+// keepEnterWorking is needed because the borrower read the modes while they were raw, and sets its own from those.
+func (s *session) keepEnterWorking() {
+	modes, err := term.Modes(syscall.Stdin)
+	if !s.lent || err != nil {
+		return
+	}
+	if modes.Oflag&unix.OPOST == 0 {
+		modes.Iflag, modes.Oflag, modes.Lflag = modes.Iflag|unix.ICRNL, modes.Oflag|unix.OPOST, modes.Lflag|unix.ISIG
+		_ = term.SetModes(syscall.Stdin, modes)
+	}
+	time.AfterFunc(mendEvery, func() { s.post(s.keepEnterWorking) })
 }
 
 func (s *session) reclaim() {
 	if s.lent {
 		s.lent = false
 		_ = unix.IoctlSetPointerInt(syscall.Stdin, unix.TIOCSPGRP, syscall.Getpgrp())
+		if s.beforeLoan != nil {
+			_ = term.SetModes(syscall.Stdin, s.beforeLoan)
+		}
 		s.retake()
 	}
 }

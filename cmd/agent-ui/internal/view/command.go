@@ -39,7 +39,9 @@ type Command struct {
 	Result wire.Result
 	// Approved is set where the question has just shown it whole, and Users where the user typed it.
 	Approved, Users bool
-	Started         time.Time
+	// Planned is set where it has changed the plan, which is drawn by itself.
+	Planned bool
+	Started time.Time
 
 	outline, diff string
 	streamed      []byte
@@ -74,7 +76,7 @@ func (c *Command) heading(w Width, mark styled.Span, command string, most int) (
 		if most > 0 {
 			line = line[:min(len(line), (most+1)*int(w)*4)]
 		}
-		rows = append(rows, w.Fold(start, styled.Spaces(4), styled.Span{Text: term.Exact(line), Style: styled.Bold})...)
+		rows = append(rows, w.Hang(start, styled.Bold, term.Exact(line))...)
 		if start = Dim("  > "); most > 0 && len(rows) > most {
 			rows[most-1] = w.Row(append(rows[most-1], Dim(" …"))...)
 			return rows[:most]
@@ -126,6 +128,12 @@ func (c *Command) Ended(w Width) []styled.Row {
 
 func (c *Command) folded(w Width, failed bool) (rows []styled.Row) {
 	lines, most, style := Lines(strings.Trim(c.text(), "\n")), outputRows, styled.Dim
+	if c.Planned && !c.Users {
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			rest := strings.TrimLeft(line, "0123456789")
+			return strings.HasPrefix(rest, ". [ ] ") || strings.HasPrefix(rest, ". [x] ")
+		})
+	}
 	if c.Users {
 		most, style = usersRows, 0
 	} else if failed {

@@ -105,7 +105,7 @@ func Tokens(count int) string {
 	case count < 999_500:
 		return fmt.Sprintf("%.0fk", float64(count)/1e3)
 	}
-	return fmt.Sprintf("%.1fM", float64(count)/1e6)
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(count)/1e6), ".0") + "M"
 }
 
 // Since returns the whole seconds that have passed.
