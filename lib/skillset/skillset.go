@@ -11,6 +11,8 @@ import (
 
 	"kumi/lib/config"
 	"kumi/lib/dirs"
+	"kumi/lib/term"
+	"kumi/lib/wire"
 )
 
 // Scope says whose a skill is.
@@ -64,26 +66,49 @@ type Places struct {
 var projectFolders = []string{"skills", ".agents/skills", ".claude/skills", ".codex/skills", ".cursor/skills",
 	".gemini/skills", ".github/skills", ".hooman/skills", ".opencode/skills", ".pi/skills"}
 
+// origin is what the places follow from. Own is kumi's folder of the user's skills, and Project the nearest .kumi.
+type origin struct{ Dir, Project, Home, Own string }
+
+const originVariable = "KUMI_SKILLS_ORIGIN"
+
+func findOrigin() (from origin, err error) {
+	if term.InAgent() && wire.Decode([]byte(os.Getenv(originVariable)), &from) == nil {
+		return from, nil
+	}
+	from = origin{Project: config.FindProject(), Home: os.Getenv("HOME")}
+	if from.Own, err = dirs.Config("skills"); err != nil {
+		return from, err
+	}
+	if from.Dir, err = os.Getwd(); err == nil {
+		from.Dir, err = filepath.EvalSymlinks(from.Dir)
+	}
+	return from, err
+}
+
+// Variable returns NAME=VALUE for the agent's shell. With it, the skills there stay those
+// of the prompt after a cd, and on macOS, where the sandbox gives the shell another HOME.
+func Variable() string {
+	var value []byte
+	if from, err := findOrigin(); err == nil {
+		value, _ = wire.Encode(from)
+	}
+	return originVariable + "=" + string(value)
+}
+
 // Here returns the places for the working directory.
 func Here() (Places, error) {
-	here, err := os.Getwd()
-	if err == nil {
-		here, err = filepath.EvalSymlinks(here)
-	}
+	from, err := findOrigin()
 	if err != nil {
 		return Places{}, err
 	}
-	users, err := userFolders()
-	if err != nil {
-		return Places{}, err
-	}
-	places := Places{Top: cmp.Or(dirs.Repository(here), here)}
-	places.Home, _ = filepath.EvalSymlinks(os.Getenv("HOME"))
+	here, repository := from.Dir, dirs.Repository(from.Dir)
+	places := Places{Top: cmp.Or(repository, here)}
+	places.Home, _ = filepath.EvalSymlinks(from.Home)
 	own := filepath.Join(places.Top, ".kumi")
-	if nearest := config.FindProject(); nearest != "" && Within(places.Top, nearest) {
-		own = nearest
-	} else if nearest != "" && dirs.Repository(here) == "" {
-		own, places.Top = nearest, filepath.Dir(nearest)
+	if Within(places.Top, from.Project) {
+		own = from.Project
+	} else if from.Project != "" && repository == "" {
+		own, places.Top = from.Project, filepath.Dir(from.Project)
 	}
 	places.Folders = []Folder{{filepath.Join(own, "skills"), Project, true}}
 	for folder := range dirs.Upwards(here) {
@@ -100,18 +125,14 @@ func Here() (Places, error) {
 			break
 		}
 	}
-	places.Folders = append(places.Folders, users...)
+	places.Folders = append(places.Folders, from.userFolders()...)
 	return places, nil
 }
 
-func userFolders() ([]Folder, error) {
-	own, err := dirs.Config("skills")
-	if err != nil {
-		return nil, err
-	}
-	home, settings := os.Getenv("HOME"), filepath.Dir(filepath.Dir(own))
-	inHome := func(name string) string { return filepath.Join(home, name) }
-	folders := []Folder{{own, User, true}}
+func (from origin) userFolders() []Folder {
+	settings := filepath.Dir(filepath.Dir(from.Own))
+	inHome := func(name string) string { return filepath.Join(from.Home, name) }
+	folders := []Folder{{from.Own, User, true}}
 	for _, agent := range []string{
 		inHome(".agents"), filepath.Join(settings, "agents"),
 		cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), inHome(".claude")), cmp.Or(os.Getenv("CODEX_HOME"), inHome(".codex")),
@@ -121,7 +142,7 @@ func userFolders() ([]Folder, error) {
 			folders = append(folders, Folder{filepath.Join(agent, "skills"), User, false})
 		}
 	}
-	return folders, nil
+	return folders
 }
 
 // Within reports whether path is folder, or lies in it, by their names alone.

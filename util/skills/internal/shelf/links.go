@@ -18,14 +18,29 @@ import (
 
 const maxLinks = 40
 
-var errLinksOut = errors.New("it links out of the project")
+var (
+	errLinksOut     = errors.New("it links out of the project")
+	errLinksNowhere = errors.New("it links to nothing")
+)
 
 // resolve is filepath.EvalSymlinks that follows no link out of the project.
 // That holds on the way to the user's skills too: ~/.claude/skills may lead
 // into the repository at hand, where the model can put a link of its own.
 func (s *Shelf) resolve(scope skillset.Scope, path string) (string, error) {
-	at, rest, links := "/", strings.Split(path, "/"), 0
-	confined := scope == skillset.Project
+	target, confined, err := s.trace(path)
+	if (confined || scope == skillset.Project) && !skillset.Within(s.Top, target) {
+		return "", errLinksOut
+	}
+	if err != nil {
+		return "", err
+	}
+	return target, nil
+}
+
+// trace returns where path leads, or how far, and whether a link on the way lies in the project.
+func (s *Shelf) trace(path string) (at string, byProject bool, err error) {
+	at = "/"
+	rest, links := strings.Split(path, "/"), 0
 	for len(rest) > 0 {
 		next := filepath.Join(at, rest[0])
 		rest = rest[1:]
@@ -34,25 +49,20 @@ func (s *Shelf) resolve(scope skillset.Scope, path string) (string, error) {
 		case errors.Is(err, syscall.EINVAL):
 			at = next
 			continue
-		case err != nil && confined && !skillset.Within(s.Top, next):
-			return "", errLinksOut
-		case errors.Is(err, fs.ErrNotExist) && links > 0:
-			return "", errors.New("it links to nothing")
+		case errors.Is(err, fs.ErrNotExist):
+			return next, byProject, errLinksNowhere
 		case err != nil:
-			return "", err
+			return next, byProject, err
 		}
 		if links++; links > maxLinks {
-			return "", syscall.ELOOP
+			return next, byProject, syscall.ELOOP
 		}
-		confined = confined || skillset.Within(s.Top, next) && !skillset.Within(s.Top, s.Home)
+		byProject = byProject || skillset.Within(s.Top, next) && !skillset.Within(s.Top, s.Home)
 		if rest = append(strings.Split(target, "/"), rest...); filepath.IsAbs(target) {
 			at = "/"
 		}
 	}
-	if confined && !skillset.Within(s.Top, at) {
-		return "", errLinksOut
-	}
-	return at, nil
+	return at, byProject, nil
 }
 
 // Readable returns the user's skill folders, and where their linked skills
@@ -67,6 +77,9 @@ func (s *Shelf) Readable() []string {
 	}
 	for _, folder := range s.userFolders {
 		if folder.Folder.Own || slices.ContainsFunc(s.Entries, func(entry *Entry) bool { return entry.Folder == folder.Folder && entry.Fault == nil }) {
+			if _, byProject, _ := s.trace(folder.Path); byProject {
+				folder.Path = folder.Real // sandbox refuses a way that a confined command can change
+			}
 			open(folder.Path, folder.Real)
 		}
 	}

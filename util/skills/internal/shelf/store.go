@@ -40,7 +40,7 @@ type Change struct {
 func (s *Shelf) Store(scope skillset.Scope) (*Store, error) {
 	folder := s.Folders[slices.IndexFunc(s.Folders, func(folder skillset.Folder) bool { return folder.Own && folder.Scope == scope })]
 	for _, path := range []string{filepath.Dir(folder.Path), folder.Path} {
-		if _, err := s.resolve(scope, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := s.resolve(scope, path); err != nil && !errors.Is(err, errLinksNowhere) {
 			return nil, fmt.Errorf("cannot use %s: %w", path, plain(err))
 		}
 	}
