@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -46,6 +47,9 @@ func (j *judge) expandTilde(a arg, word *syntax.Word) arg {
 	spelt, home := source(j.command, word), j.shell.Env["HOME"]
 	if home == "" || spelt != "~" && !strings.HasPrefix(spelt, "~/") {
 		return unknown
+	}
+	if !isSameInSandbox("HOME") {
+		j.directOnly("~ is another folder in a sandbox")
 	}
 	a.text = escape(home) + a.text[1:]
 	return a
@@ -136,7 +140,7 @@ func (j *judge) variable(name string, at place) arg {
 	if secret.IsNamed(name) || secret.IsVariable(name, value) {
 		j.ask("$%s looks like a secret", name)
 	}
-	if !isExported || !among(name, "HOME PATH USER LOGNAME SHELL LANG") {
+	if !isExported || !isSameInSandbox(name) {
 		j.directOnly("$%s may be another thing in a sandbox", name)
 	}
 	if !isExported || among(name, "PWD OLDPWD _") {
@@ -144,6 +148,10 @@ func (j *judge) variable(name string, at place) arg {
 		return arg{text: gap, kind: opaque, isInert: !isFreeVariable(name) && name != "_"}
 	}
 	return arg{text: value, kind: expanded}
+}
+
+func isSameInSandbox(name string) bool {
+	return among(name, "PATH USER LOGNAME SHELL LANG") || name == "HOME" && runtime.GOOS == "linux"
 }
 
 // isFreeVariable knows names that mean nothing to bash, whose own are nearly all in capitals.

@@ -10,10 +10,13 @@ import (
 )
 
 // maxSteps bounds the statements, arguments and folder entries that one verdict looks at.
-const maxSteps = 200_000
+const maxSteps = 100_000
 
-// programSteps is the cost of looking a program up.
+// programSteps is the cost of looking up a program or a folder.
 const programSteps = 20
+
+// maxArgument is within Linux's limit for one argument.
+const maxArgument = 120 << 10
 
 // findings holds the first reason against each way of running unasked.
 type findings struct {
@@ -38,6 +41,7 @@ type judge struct {
 	offers       []string
 	edits        []Edit
 	steps        int
+	held         map[string]bool
 	// hasRun is set once $? is the command's own.
 	hasRun bool
 	// missing names a path that is read but is not there, and writer an allowed program that might make it.
@@ -47,7 +51,7 @@ type judge struct {
 }
 
 func (r *Rules) judge(command string, file *syntax.File, shell Shell, allow []string) *judge {
-	j := &judge{Rules: r, shell: shell, command: command, allow: patternsOf(allow)}
+	j := &judge{Rules: r, shell: shell, command: command, allow: patternsOf(allow), held: map[string]bool{}}
 	if slices.ContainsFunc(shell.Shadowed, syntax.IsKeyword) {
 		j.refuse("an alias has the name of a keyword")
 	}
@@ -55,6 +59,9 @@ func (r *Rules) judge(command string, file *syntax.File, shell Shell, allow []st
 		j.directOnly("a new bash would run $BASH_ENV")
 	}
 	j.list(file.Stmts, place{dir: shell.Dir, leading: j.hoist(file)})
+	if len(j.rest) > maxArgument {
+		j.directOnly("it is too long to pass to one")
+	}
 	if j.missing != "" && j.writer != "" {
 		j.refuse("%s is not there to be checked before %s runs", brief(j.missing), brief(j.writer))
 	}

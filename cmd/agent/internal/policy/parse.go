@@ -3,8 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -13,10 +11,8 @@ import (
 
 const (
 	maxCommand = 1 << 20
-	// maxNodes bounds the depth of the tree, and so of every recursion over it.
+	// maxNodes bounds the time that a command takes to check.
 	maxNodes = 100_000
-	// maxFrames bounds the parser's own recursion, which would else overflow the stack.
-	maxFrames = 2000
 	// carriageReturn stands in for CR, which is a space to the parser and a letter to bash.
 	carriageReturn = "\x1e"
 )
@@ -30,7 +26,7 @@ func parse(command string) (*syntax.File, error) {
 		return nil, errors.New("it holds a control character")
 	}
 	command = strings.ReplaceAll(command, "\r", carriageReturn)
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)).Parse(shallow{strings.NewReader(command)}, "")
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true)).Parse(strings.NewReader(command), "")
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be parsed (%w)", err)
 	}
@@ -44,16 +40,6 @@ func parse(command string) (*syntax.File, error) {
 		}
 	}
 	return file, nil
-}
-
-// shallow is a reader that fails once its caller has recursed too far.
-type shallow struct{ text io.Reader }
-
-func (s shallow) Read(into []byte) (int, error) {
-	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, errors.New("it is nested too deeply")
-	}
-	return s.text.Read(into)
 }
 
 func ambiguity(command string, node syntax.Node) string {

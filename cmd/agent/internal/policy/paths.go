@@ -2,9 +2,7 @@ package policy
 
 import (
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kumi/lib/secret"
@@ -54,6 +52,17 @@ func (r *Rules) rootOf(actual string) string {
 }
 
 func (r *Rules) holds(full string) bool { return filepath.IsAbs(full) && r.rootOf(resolve(full)) != "" }
+
+// holds remembers, since each part of a command asks about the same few folders.
+func (j *judge) holds(full string) bool {
+	isHeld, isKnown := j.held[full]
+	if !isKnown {
+		j.spend(programSteps)
+		isHeld = j.Rules.holds(full)
+		j.held[full] = isHeld
+	}
+	return isHeld
+}
 
 // unfitForOutside says why no pattern covers a command that outside would run in dir, or "".
 func (r *Rules) unfitForOutside(dir string) string {
@@ -124,92 +133,6 @@ func (j *judge) content(file arg, at place) bool {
 func (j *judge) isSecret(named, actual string) bool {
 	named = filepath.Clean(named)
 	return exists(actual) && (secret.IsFile(actual) || named != actual && secret.IsFile(named))
-}
-
-// glob lists what a flat word matches, and looks into no folder outside the roots.
-func (j *judge) glob(word arg, at place) []arg {
-	vague := []arg{{text: gap, kind: opaque, many: true}}
-	if !word.known() || at.dir == "" || !isPlainGlob(word.text) {
-		j.ask("what %s matches cannot be foreseen", brief(word.text))
-		return vague
-	}
-	matches := []string{""}
-	for i, part := range strings.Split(word.text, "/") {
-		var next []string
-		for _, match := range matches {
-			if i > 0 {
-				match += "/"
-			}
-			if globStart(part) < 0 {
-				next = append(next, match+unescape(part))
-				continue
-			}
-			folder := from(at.dir, match)
-			if !j.holds(folder) {
-				j.ask("%s is not in the workspace", brief(word.text))
-				return vague
-			}
-			for _, name := range j.namesLike(part, folder) {
-				next = append(next, match+name)
-			}
-		}
-		matches = next
-	}
-	var args []arg
-	for _, match := range matches {
-		if strings.HasPrefix(match, "-") {
-			j.ask("%s matches %s, which would be taken for an option", brief(word.text), brief(match))
-		}
-		if exists(from(at.dir, match)) {
-			args = append(args, arg{text: match, kind: globbed})
-		}
-	}
-	if args == nil {
-		return []arg{{text: unescape(word.text), kind: expanded}}
-	}
-	return args
-}
-
-// isPlainGlob refuses **, which depends on the shell's options, and all but the simplest brackets.
-func isPlainGlob(flat string) bool {
-	if strings.Contains(flat, "**") {
-		return false
-	}
-	for _, bracket := range splitBare(flat, "[")[1:] {
-		set, _, closed := strings.Cut(bracket, "]")
-		if _, err := path.Match("["+set+"]", ""); err != nil || !closed || !only(set, alphanumerics+"-_.") {
-			return false
-		}
-	}
-	return true
-}
-
-func (j *judge) namesLike(part, folder string) []string {
-	opened, err := os.Open(folder + "/.") // which fails for a FIFO, and does not wait
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	names, _ := opened.Readdirnames(-1)
-	if !j.spend(len(names)) {
-		return nil
-	}
-	slices.Sort(names)
-	// Before bash 5.2, .* matches the folder above too.
-	return slices.DeleteFunc(append(names, ".."), func(name string) bool {
-		// In the C locale, ? is one byte of a letter.
-		matches, _ := path.Match(part, name)
-		bytewise, _ := path.Match(asBytes(part), asBytes(name))
-		return !matches && !bytewise || name[0] == '.' && unescape(part)[0] != '.'
-	})
-}
-
-func asBytes(text string) string {
-	runes := make([]rune, len(text))
-	for i, b := range []byte(text) {
-		runes[i] = rune(b)
-	}
-	return string(runes)
 }
 
 // locate returns the path at which the shell would find a program, or "".

@@ -100,7 +100,9 @@ func TestHugeCommandsAreRefused(t *testing.T) {
 		}
 	}
 	nested := strings.Repeat("for f in {a,b,c,d}{a,b,c,d}; do ", 12) + "ls" + strings.Repeat("; done", 12)
-	if why := s.judge(nested, true).Why; why != "it is too long to judge" {
-		t.Errorf("nested loops: %q", why)
+	for _, command := range []string{nested, "ls " + strings.Repeat("*/../", 12) + "*"} {
+		if verdict := s.judge(command, true); verdict.Way != AfterYes {
+			t.Errorf("%.20q…: %+v", command, verdict)
+		}
 	}
 }
