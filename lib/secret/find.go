@@ -54,7 +54,7 @@ func (w *walk) folder(path string) {
 				w.found = append(w.found, inner)
 				w.mutex.Unlock()
 			}
-		case !isBuilt && !isInstalled(entry.Name()):
+		case !isBuilt && !IsInstalled(entry.Name()):
 			select {
 			case w.idle <- struct{}{}:
 				w.helpers.Go(func() { w.folder(inner + "/"); <-w.idle })
@@ -77,10 +77,10 @@ func list(path string) []fs.DirEntry {
 	return entries
 }
 
-func isInstalled(folder string) bool {
+// IsInstalled reports whether a folder of that name belongs to version control or to installed packages.
+func IsInstalled(folder string) bool {
 	switch folder {
-	case ".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", ".pnpm-store", "vendor", "site-packages", "Pods",
-		"__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache":
+	case ".git", ".hg", ".svn", ".jj", "node_modules", "bower_components", ".pnpm-store", "site-packages", "Pods", "__pycache__", ".mypy_cache":
 		return true
 	}
 	return false
