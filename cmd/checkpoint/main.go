@@ -2,12 +2,15 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"github.com/urfave/cli/v3"
 
 	"kumi/lib/tool"
 )
 
 func main() {
+	debug.SetGCPercent(400) // nearly all that a scan allocates is needed to its end
 	// A kill at any moment loses nothing, so there is nothing to clean up.
 	tool.Filter(&cli.Command{
 		Name:  "checkpoint",

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -184,6 +185,7 @@ func (t trial) killWhen(begun func() bool, args ...string) {
 	t.must(cmd.Start())
 	go func() { ended <- cmd.Wait() }()
 	for len(ended) == 0 && !begun() {
+		runtime.Gosched()
 	}
 	_ = cmd.Process.Kill()
 	<-ended

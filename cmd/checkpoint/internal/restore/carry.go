@@ -26,7 +26,7 @@ func (p *Plan) Check(roots *scan.Roots, from *store.Store) error {
 			from.Forget()
 			return fmt.Errorf("the store had lost its copy of %s, so nothing was changed; run the restore again", e.Shown())
 		}
-		if role := e.Role(); role != gitdir.Ref && role != gitdir.Index {
+		if role := e.Role(); role != gitdir.Ref && role != gitdir.Index && e.InGit() != "reftable/tables.list" {
 			continue
 		}
 		for _, lock := range []string{e.Path + ".lock", e.GitFolder() + "/packed-refs.lock"} {
@@ -47,7 +47,9 @@ func (p *Plan) Carry(roots *scan.Roots, from *store.Store) (done []compare.Chang
 	stopped := map[string]bool{}
 	try := func(step compare.Change, action func(compare.Change) error) {
 		path := step.Entry().Path
-		if stopped[path] {
+		folder, _ := state.Split(path)
+		if stopped[path] || stopped[folder] && !p.now.Paths[folder].IsFolder() { // what stands there may be a symlink
+			stopped[path] = true
 			return
 		}
 		err := action(step)

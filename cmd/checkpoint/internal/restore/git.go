@@ -33,12 +33,20 @@ func (t *turn) tie() {
 			}
 		}
 	}
-	for path, head := range t.target.Paths {
-		if head.GitLength == 0 || head.InGit() != "HEAD" || t.End.Paths[path] == nil {
-			continue
+	var heads []*state.Entry
+	for path, e := range t.target.Paths {
+		if e.GitLength > 0 && e.InGit() == "HEAD" && t.End.Paths[path] != nil {
+			heads = append(heads, e)
+			if table := gitdir.Common(e.GitFolder()) + "/reftable"; e.Has(state.Foreign) && t.target.Paths[table] != nil {
+				t.tied[table] = true // which has another worktree's branch too
+			}
 		}
-		if branch := t.target.Branch(head); moved[path] || moved[branch] {
-			t.tied[path], t.tied[head.GitFolder()+"/index"] = true, true
+	}
+	for _, head := range heads {
+		path := head.Path
+		table := gitdir.Common(head.GitFolder()) + "/reftable"
+		if branch := t.target.Branch(head); moved[path] || moved[branch] || t.tied[table] {
+			t.tied[path], t.tied[head.GitFolder()+"/index"], t.tied[head.GitFolder()+"/reftable"] = true, true, true
 			if branch != "" {
 				t.tied[branch] = true
 			}

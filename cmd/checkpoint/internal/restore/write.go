@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -82,10 +83,7 @@ func (w *writer) expect(name string, seen *state.Entry) error {
 func (w *writer) remove(step compare.Change) error {
 	name, err := w.enter(step.From.Path)
 	if err == nil && step.From.IsFolder() {
-		if folder, err := scan.OpenAt(w.folder, name, unix.O_DIRECTORY); err == nil {
-			_ = unix.Unlinkat(int(folder.Fd()), state.Unfinished, 0)
-			_ = folder.Close()
-		}
+		w.sweep(name, step.From)
 		if err = unix.Unlinkat(w.fd(), name, unix.AT_REMOVEDIR); err == nil {
 			delete(w.modes, step.From.Path)
 		}
@@ -98,6 +96,22 @@ func (w *writer) remove(step compare.Change) error {
 		return nil
 	}
 	return err
+}
+
+// sweep removes from a folder what no state lists. If it fails, the folder stays.
+func (w *writer) sweep(name string, e *state.Entry) {
+	folder, err := scan.OpenAt(w.folder, name, unix.O_DIRECTORY)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for _, name := range names {
+		isCache := e.GitLength > 0 && gitdir.RoleOf(state.Join(e.InGit(), name), false) == gitdir.Fleeting && !strings.HasSuffix(name, ".lock")
+		if isCache || name == state.Unfinished {
+			_ = w.roots.RemoveAll(state.Join(e.Path, name))
+		}
+	}
 }
 
 func (w *writer) makeFolder(step compare.Change) error {

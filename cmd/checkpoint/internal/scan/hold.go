@@ -27,8 +27,8 @@ const (
 )
 
 // holdAll gives each file its content. Only those that the latest state cannot vouch for are read.
-func (w *walker) holdAll(now *state.State) error {
-	unread := w.recall(now)
+func (w *walker) holdAll(now, latest *state.State) error {
+	unread := w.recall(now, latest)
 	batches := slices.Collect(slices.Chunk(unread, batchSize))
 	ctx, fail := context.WithCancelCause(w.ctx)
 	defer fail(nil)
@@ -53,8 +53,8 @@ func (w *walker) holdAll(now *state.State) error {
 	return context.Cause(ctx)
 }
 
-func (w *walker) recall(now *state.State) (unread []*state.Entry) {
-	latest := w.Store.Latest()
+func (w *walker) recall(now, latest *state.State) (unread []*state.Entry) {
+	rest := latest.Entries
 	sinceRestart := latest.Began > bootTime()
 	var history int64
 	for i := range now.Entries {
@@ -71,15 +71,20 @@ func (w *walker) recall(now *state.State) (unread []*state.Entry) {
 				e.Traits |= state.Linked
 			}
 		}
-		switch was := latest.Find(e.Path); {
-		case was == nil || !isAsRead(e, was, latest.Began):
+		for len(rest) > 0 && rest[0].Path < e.Path {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || rest[0].Path != e.Path || !isAsRead(e, &rest[0], latest.Began) {
 			unread = append(unread, e)
+			continue
+		}
+		switch was := &rest[0]; {
 		case was.Gap == state.Large && e.Has(state.Linked): // which could not be linked
 			e.Gap, e.Traits = state.Large, e.Traits&^state.Linked
 		case was.IsGap(), !sinceRestart && was.IsStored() && !w.Store.Has(was.Content, was.Size):
 			unread = append(unread, e)
 		default:
-			e.Content = was.Content
+			e.Content, e.Traits = was.Content, e.Traits&^state.Linked|was.Traits&state.Linked
 		}
 	}
 	return unread
@@ -89,7 +94,7 @@ func (w *walker) recall(now *state.State) (unread []*state.Entry) {
 // same tick of the clock as the one before it leaves no sign, so that tick must have been over.
 func isAsRead(e, was *state.Entry, began int64) bool {
 	stamp := was.Changed
-	if e.Size > largestFile && e.Role() == gitdir.Object { // linking it moved the other time
+	if was.Has(state.Linked) { // linking it moved the other time
 		stamp = was.Modified
 	} else if e.Changed != was.Changed {
 		return false
@@ -129,7 +134,7 @@ func (r *reader) hold(ctx context.Context, e *state.Entry) error {
 			return nil
 		case err != nil:
 			e.Gap = state.Unreadable
-			return nil
+			return nil //nolint:nilerr // the gap is reported
 		case steady:
 			return nil
 		}

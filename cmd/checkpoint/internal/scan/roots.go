@@ -64,6 +64,15 @@ func (r *Roots) Open(path string, flags int) (*os.File, error) {
 	return root.OpenFile(name, flags|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 }
 
+// RemoveAll removes a path of a state, and all below it.
+func (r *Roots) RemoveAll(path string) error {
+	root, name, err := r.locate(path)
+	if err != nil {
+		return err
+	}
+	return root.RemoveAll(name)
+}
+
 // Chmod sets the mode of a folder, even of one that its owner may not open.
 func (r *Roots) Chmod(path string, mode uint32) error {
 	folder, err := r.Open(path, unix.O_DIRECTORY)
@@ -111,8 +120,11 @@ func contentOf(file *os.File, most int64) []byte {
 
 // OpenAt opens one name in a folder, unless it is a symlink.
 func OpenAt(folder *os.File, name string, flags int) (*os.File, error) {
+	if flags&(unix.O_DIRECTORY|unix.O_EXCL) == 0 { // it may be a pipe; for the others, Go would poll in vain
+		flags |= unix.O_NONBLOCK
+	}
 	for {
-		fd, err := unix.Openat(int(folder.Fd()), name, flags|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0o600)
+		fd, err := unix.Openat(int(folder.Fd()), name, flags|unix.O_NOFOLLOW|unix.O_NOCTTY|unix.O_CLOEXEC, 0o600)
 		switch err {
 		case nil:
 			return os.NewFile(uintptr(fd), name), nil

@@ -66,11 +66,14 @@ func Take(ctx context.Context, request Request) (now *state.State, uncovered []s
 	now.Outside = w.findOutside()
 	w.openOutside(now.Outside)
 
+	latest := make(chan *state.State, 1)
+	go func() { latest <- request.Store.Latest() }()
 	found := w.list(&listing{names: mostNames, bytes: mostBytes})
 	if found.isOver() && request.Earlier != nil { // or one runaway command would put every file out of reach
 		w.knownOnly = true
 		found = w.list(&listing{names: 10 * mostNames, bytes: 10 * mostBytes})
 	}
+	known := <-latest
 	switch {
 	case ctx.Err() != nil:
 		return nil, nil, context.Cause(ctx)
@@ -78,15 +81,30 @@ func Take(ctx context.Context, request Request) (now *state.State, uncovered []s
 		return nil, nil, fmt.Errorf("%s has more than 200,000 files or 2 GB outside ignored folders, which is too much for a checkpoint; "+
 			"work in a smaller folder, or name the large ones in .gitignore", request.Workspace)
 	}
-	now.Entries = slices.Concat(found.folders...)
-	slices.SortFunc(now.Entries, func(a, b state.Entry) int { return strings.Compare(a.Path, b.Path) })
+	now.Entries = sorted(found.folders)
 	if len(now.Entries) == 0 || now.Entries[0].Path != "" || now.Entries[0].IsGap() {
 		return nil, nil, fmt.Errorf("cannot read the workspace %s: %w", request.Workspace, os.ErrPermission)
 	}
-	if err := w.holdAll(now); err != nil {
+	if err := w.holdAll(now, known); err != nil {
 		return nil, nil, err
 	}
 	return now, describe(now, found.apart), nil
+}
+
+// sorted moves pointers, since entries are large.
+func sorted(folders [][]state.Entry) []state.Entry {
+	var order []*state.Entry
+	for _, folder := range folders {
+		for i := range folder {
+			order = append(order, &folder[i])
+		}
+	}
+	slices.SortFunc(order, func(a, b *state.Entry) int { return strings.Compare(a.Path, b.Path) })
+	entries := make([]state.Entry, len(order))
+	for i, e := range order {
+		entries[i] = *e
+	}
+	return entries
 }
 
 func describe(now *state.State, apart []string) []string {
