@@ -10,3 +10,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "agent", nil) }
+
+func TestSafetyAsAnotherUser(t *testing.T) {
+	scripttest.Unprivileged(t, "^TestScripts$/^(approval|hosts|llm|modes|outside|policy.*|secrets|unconfined|undo)$")
+}

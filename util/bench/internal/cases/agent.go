@@ -32,6 +32,27 @@ var agentOutputs = measure.Case{
 	Targets:  []measure.Target{measure.Speed("kumi", "pi"), measure.Step("kumi", "kumi, 1 step", steps-1)},
 }
 
+var agentSandboxed = measure.Case{
+	Name: "agent-sandbox", Title: "an agent runs 50 one-line commands in its sandbox", Rounds: 5,
+	Entrants: []measure.Entrant{
+		{Name: "kumi", Client: rig.Kumi("agent", "--no-confirm", "-m"), Job: task{kumiDialect, steps, false}.run},
+		{Name: "kumi, 1 step", Client: rig.Kumi("agent", "--no-confirm", "-m"), Job: task{kumiDialect, 1, false}.run},
+		{Name: "kumi, ask mode", Client: rig.Kumi("agent", "-m"), Job: task{kumiDialect, steps, false}.run},
+		{Name: "codex", Client: codexIn("workspace-write"), Job: task{codexDialect, steps, false}.run},
+	},
+	Targets: []measure.Target{measure.Speed("kumi", "codex").AtLeast(10), measure.Step("kumi", "kumi, 1 step", steps-1).AtMost(3), measure.FirstRequest("kumi").Under(4000)},
+}
+
+var (
+	kumiDialect  = provider.Dialect{Tool: "shell", Argument: "command"}
+	piDialect    = provider.Dialect{Tool: "bash", Argument: "command"}
+	codexDialect = provider.Dialect{Tool: "exec_command", Argument: "cmd", Responses: true}
+)
+
+func codexIn(sandbox string) rig.Client {
+	return rig.Peer(peers.Codex, "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", sandbox)
+}
+
 const (
 	steps       = 50
 	pageFile    = "page.txt"
@@ -44,11 +65,7 @@ func agents(printsPage bool) []measure.Entrant {
 	var (
 		kumi  = rig.Kumi("agent", "--yolo", "-m")
 		pi    = rig.Peer(peers.Pi, "--offline", "--no-session", "--provider", "mock", "--model", "m", "-p")
-		codex = rig.Peer(peers.Codex, "exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "danger-full-access")
-
-		kumiDialect  = provider.Dialect{Tool: "shell", Argument: "command"}
-		piDialect    = provider.Dialect{Tool: "bash", Argument: "command"}
-		codexDialect = provider.Dialect{Tool: "exec_command", Argument: "cmd", Responses: true}
+		codex = codexIn("danger-full-access")
 	)
 	return []measure.Entrant{
 		{Name: "kumi", Client: kumi, Job: task{kumiDialect, steps, printsPage}.run},
