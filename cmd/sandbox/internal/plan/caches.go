@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,20 +29,23 @@ var caches = map[string]string{
 	"npm_config_cache": "npm", "YARN_CACHE_FOLDER": "yarn", "PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv", "GRADLE_USER_HOME": "gradle", "CCACHE_DIR": "ccache",
 }
 
+// cacheOf returns "" where there is no home folder.
+func cacheOf(workspace string) string {
+	digest := sha256.Sum256([]byte(workspace))
+	folder, _ := dirs.Cache("sandbox", fmt.Sprintf("%x", digest[:8]))
+	return folder
+}
+
 // openCache gives each workspace caches of its own, which nothing outside reads.
 func (p *Plan) openCache() {
 	p.cache = filepath.Join(cmp.Or(p.Scratch, "/tmp"), "cache") // if there is nowhere to keep them
-	digest := sha256.Sum256([]byte(p.Workspace))
-	folder, err := dirs.Cache("sandbox", fmt.Sprintf("%x", digest[:8]))
-	if err != nil {
-		return
-	}
+	folder := cacheOf(p.Workspace)
 	if os.Chtimes(folder, time.Now(), time.Now()) != nil {
 		if os.MkdirAll(folder, dirs.DirMode) != nil {
 			return
 		}
 		prune(filepath.Dir(folder))
-		clear(p.seen)
+		maps.DeleteFunc(p.seen, func(_ string, found entry) bool { return found.err != nil })
 	}
 	if at := p.resolve(folder); at.isDir() {
 		p.cache = at.path

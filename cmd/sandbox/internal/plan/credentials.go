@@ -75,10 +75,11 @@ func (p *Plan) hideCredentials() {
 	}
 	if os.Getuid() == 0 {
 		p.hideFromRoot(p.resolve("/etc").path)
+		p.hideFromRoot("/usr/local/etc")
 	}
 	for _, name := range xdgVariables {
 		if folder := os.Getenv(name); filepath.IsAbs(folder) {
-			if at := p.resolve(folder); p.At(at.path).Access == Absent {
+			if at := p.resolve(folder); p.At(at.path).Access == Absent || name == "XDG_RUNTIME_DIR" && at.isDir() {
 				p.show(at, Rule{Access: Private, Why: "the command's own"})
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"kumi/lib/dirs"
 	"kumi/lib/term"
 )
 
@@ -32,16 +33,13 @@ func (p *Plan) guard(roots []string, found findings) error {
 			p.add(Rule{Path: folder, Access: Sealed, Why: "cannot be searched for secrets"})
 		}
 	}
-	var hidden []string
 	for _, file := range found.secrets {
 		if at := p.resolve(file); at.exists() && p.At(at.path).Why != "system" {
-			if p.hide(at.path, "secret"); p.rules[at.path].Access == Hidden {
-				hidden = append(hidden, at.path)
-			}
+			p.hide(at.path, "secret")
 		}
 	}
 	for _, top := range found.repositories {
-		if err := p.guardRepository(top, hidden); err != nil {
+		if err := p.guardRepository(top); err != nil {
 			return err
 		}
 	}
@@ -50,7 +48,7 @@ func (p *Plan) guard(roots []string, found findings) error {
 	}
 	for _, root := range roots {
 		if p.writable(root) {
-			p.protect(filepath.Join(root, ".kumi"), asFolder)
+			p.protectProject(root)
 			for _, name := range autoRun {
 				p.protect(filepath.Join(root, name), asNothing)
 			}
@@ -60,6 +58,18 @@ func (p *Plan) guard(roots []string, found findings) error {
 		return fmt.Errorf("%d paths would have to be hidden or protected, and at most %d can be; open a smaller folder", len(p.rules), mostRules)
 	}
 	return nil
+}
+
+// protectProject puts no placeholder where it would stand before the user's own .kumi further up.
+func (p *Plan) protectProject(root string) {
+	project, ifMissing := filepath.Join(root, ".kumi"), asFolder
+	for above := range dirs.Upwards(filepath.Dir(root)) {
+		if at := p.resolve(filepath.Join(above, ".kumi")); at.isDir() && !isPlaceholder(at.info) {
+			ifMissing = asNothing
+			p.forbid(project)
+		}
+	}
+	p.protect(project, ifMissing)
 }
 
 // protect keeps a path from being written, or replaced.

@@ -64,6 +64,9 @@ func Make(options Options) (_ *Plan, err error) {
 		return nil, err
 	}
 	p.supplySettings()
+	for _, top := range found.repositories {
+		p.standInForGit(p.repositoryAt(top))
+	}
 	p.setEnvironment()
 	maps.DeleteFunc(p.Links, func(link, _ string) bool { return p.Around(link).Access.Visible() || p.rules[link].Access != Absent })
 	return p, nil
@@ -99,7 +102,7 @@ func (p *Plan) openNamed() (roots []string, err error) {
 		case err != nil:
 		case !at.exists():
 			err = exit.Errorf(exit.Usage, "%s: %s: %w; name a path that exists", flag, at.path, cmp.Or(errors.Unwrap(at.err), at.err))
-		case link != "" && (flag != "workspace" || !within(link, at.path) && p.Dir != at.path):
+		case link != "" && at.path != p.Dir:
 			err = exit.Errorf(exit.Usage, "%s: %s is a link that a confined command could have made; if you mean %s, name that", flag, link, at.path)
 		case flag == "--socket" && at.info.Mode()&fs.ModeSocket == 0:
 			err = exit.Errorf(exit.Usage, "--socket: %s is not a socket; use --read for a file", at.path)

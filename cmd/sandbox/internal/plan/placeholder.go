@@ -71,7 +71,7 @@ func (p *Plan) hold(path string, as shape) bool {
 			_ = unix.Close(made)
 		}
 	} else {
-		_ = os.Mkdir(path, fs.ModeSticky|0o700)
+		_ = os.Mkdir(path, fs.ModeSticky|0o755)
 	}
 	before, err := os.Lstat(path)
 	if err != nil {

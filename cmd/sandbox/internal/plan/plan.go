@@ -137,7 +137,3 @@ func (p *Plan) Pins() map[string][]string {
 func within(path, folder string) bool {
 	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
 }
-
-func (p *Plan) isUntrusted(path string) bool {
-	return slices.ContainsFunc(p.untrusted, func(folder string) bool { return within(path, folder) })
-}

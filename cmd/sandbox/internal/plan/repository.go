@@ -70,23 +70,25 @@ func (p *Plan) pointsBack(r repository) bool {
 	return tree != "" && p.resolve(relativeTo(r.own, tree)).path == r.top
 }
 
-func (p *Plan) guardRepository(top string, hidden []string) error {
+func (p *Plan) guardRepository(top string) error {
 	r := p.repositoryAt(top)
 	if at := p.resolve(filepath.Join(top, ".git")); at.isDir() {
 		p.fixLinks(at)
 	} else {
 		p.protect(filepath.Join(top, ".git"), asNothing)
 	}
-	if !p.visible(r.common) || !p.resolve(r.common).isDir() {
-		return nil
-	}
 	// With a HEAD, git would take the work tree itself for a repository, and read its file config.
 	p.forbid(filepath.Join(top, "HEAD"))
-	p.standInForGit(r, hidden)
+	if r.own != r.common && filepath.Dir(r.own) != r.common+"/worktrees" {
+		return errors.Join(p.guardGitFolder(r.own, top), p.guardGitFolder(r.common, top))
+	}
 	return p.guardGitFolder(r.common, top)
 }
 
 func (p *Plan) guardGitFolder(folder, top string) error {
+	if !p.visible(folder) || !p.resolve(folder).isDir() {
+		return nil
+	}
 	settings, err := secret.Read(folder + "/config")
 	if errors.Is(err, fs.ErrPermission) && p.writable(folder) {
 		return fmt.Errorf("%w; make it readable, so that what it runs can be protected", err)
@@ -99,6 +101,7 @@ func (p *Plan) guardGitFolder(folder, top string) error {
 	p.protect(folder+"/hooks", asFolder)
 	p.protectHooks(folder + "/hooks")
 	p.forbid(folder + "/commondir")
+	p.protect(folder+"/commondir", asNothing)
 	perTree := asNothing
 	if bytes.Contains(bytes.ToLower(settings), []byte("worktreeconfig")) {
 		perTree = asFile

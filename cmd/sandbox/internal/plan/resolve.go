@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"kumi/lib/dirs"
 )
 
 // mostLinks is the kernel's own limit.
@@ -75,11 +77,34 @@ func (p *Plan) resolve(path string) place {
 // plantedLink returns a link on the way that a confined command may have made.
 func (p *Plan) plantedLink(at place) string {
 	for _, link := range slices.Sorted(maps.Keys(at.links)) {
-		if p.isUntrusted(link) {
+		if p.isUntrusted(link) || p.wasInWorkspace(link) {
 			return link
 		}
 	}
 	return ""
+}
+
+// isUntrusted leaves out what stays hidden in a writable folder: a home below it, or a home's dotted names.
+func (p *Plan) isUntrusted(path string) bool {
+	return slices.ContainsFunc(p.untrusted, func(folder string) bool {
+		if within(p.home, folder) && (within(path, p.home) && folder != p.home || strings.HasPrefix(path, p.home+"/.")) {
+			return false
+		}
+		return within(path, folder) && (folder != "/" || p.At(path).Why != "system" && filepath.Dir(path) != "/")
+	})
+}
+
+// wasInWorkspace knows other sandboxes' workspaces by their caches.
+func (p *Plan) wasInWorkspace(path string) bool {
+	for folder := range dirs.Upwards(filepath.Dir(path)) {
+		if p.isShared(folder) {
+			break
+		}
+		if p.lstat(cacheOf(folder)).err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // show adds a rule for a place, and the links that lead to it.

@@ -21,7 +21,9 @@ func (p *Plan) supplySettings() {
 		cmp.Or(absolute(os.Getenv("NPM_CONFIG_USERCONFIG")), absolute(os.Getenv("npm_config_userconfig")), p.home+"/.npmrc"),
 		absolute(os.Getenv("PIP_CONFIG_FILE")), p.home + "/.pip/pip.conf", config + "/pip/pip.conf", config + "/uv/uv.toml", p.goSettingsFile(),
 	} {
-		if content := p.readOwn(file); len(content) > 0 && !p.isUntrustedFile(file) {
+		if file != "" && p.visible(file) {
+			p.withoutCredentials(file)
+		} else if content := p.readOwn(file); len(content) > 0 {
 			p.supply(file, stripped(content))
 		}
 	}
@@ -38,15 +40,10 @@ func (p *Plan) supplySettings() {
 	}
 }
 
-// isUntrustedFile is true for a file in the workspace, which has the workspace's rules.
-func (p *Plan) isUntrustedFile(file string) bool {
-	return p.writable(p.resolve(filepath.Dir(file)).path + "/" + filepath.Base(file))
-}
-
 // readOwn reads a file of the user's, unless a confined command could have aimed its path elsewhere.
 func (p *Plan) readOwn(file string) []byte {
 	at := p.resolve(file)
-	if link := p.plantedLink(at); file == "" || !at.exists() || link != "" && p.Around(link).Access.Visible() && p.Around(link).Path != p.home {
+	if file == "" || !at.exists() || p.plantedLink(at) != "" {
 		return nil
 	}
 	content, _ := secret.Read(at.path)
@@ -70,7 +67,7 @@ func (p *Plan) supply(file string, content []byte) {
 	case rule.Access == Absent || rule.Access == Private:
 		p.link(at)
 		p.Files[at.path] = content
-	case at.exists() && at.info.Mode().IsRegular() && !rule.named || at.exists() && !at.isDir() && rule.Path != at.path:
+	case at.exists() && at.info.Mode().IsRegular() && (!rule.named || rule.Path != at.path):
 		delete(p.rules, at.path)
 		p.add(Rule{Path: at.path, Access: Amended, Why: whyStripped, Content: func() []byte { return content }})
 	}
@@ -99,11 +96,11 @@ func stripped(content []byte) (kept []byte) {
 	for line := range strings.Lines(string(content)) {
 		if !isDropped || strings.ContainsAny(line, "=[") || !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") {
 			line = withoutLogin(line)
-			name, value, _ := strings.Cut(line, "=")
+			name, value, isSetting := strings.Cut(line, "=")
 			name = strings.ToLower(strings.TrimSpace(name[strings.LastIndexAny(name, ":/")+1:]))
-			isDropped = len(secret.Within(line)) > 0 || secret.IsVariable(name, strings.Trim(value, " \t\r\n\"'")) ||
+			isDropped = len(secret.Within(line)) > 0 || secret.IsVariable(name, cmp.Or(strings.Trim(value, " \t\r\n\"'"), "on the next line")) ||
 				slices.Contains([]string{"extraheader", "_auth", "proxy", "https-proxy", "https_proxy", "http_proxy", "noproxy"}, name)
-			if strings.HasPrefix(strings.TrimSpace(line), "[") && len(secret.Within(line)) == 0 {
+			if (!isSetting || strings.HasPrefix(strings.TrimSpace(line), "[")) && len(secret.Within(line)) == 0 {
 				isDropped = false
 			}
 		}

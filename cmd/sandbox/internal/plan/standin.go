@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kumi/lib/secret"
@@ -14,22 +13,34 @@ import (
 // keepAsIndexed has git read a hidden file as whatever the index holds, and refuse one that it does not hold.
 const keepAsIndexed = "\n[filter \"hidden-by-sandbox\"]\n\tclean = git cat-file blob :0:%f\n\tsmudge = cat\n\trequired = true\n"
 
-// standInForGit keeps git from taking a stand-in or a placeholder for a change.
-func (p *Plan) standInForGit(r repository, hidden []string) {
-	hidden = slices.DeleteFunc(slices.Clone(hidden), func(file string) bool { return !within(file, r.top) })
-	var attributes, excluded string
-	var sizes map[string]int
-	if len(hidden) > 0 {
-		sizes = p.indexedSizes(r, hidden)
+// standInForGit keeps git from taking a stand-in for a change.
+func (p *Plan) standInForGit(r repository) {
+	var covered []Rule
+	for _, rule := range p.Rules() {
+		if rule.Access > Read && rule.Path != r.top && within(rule.Path, r.top) && !within(rule.Path, r.common) && p.Around(rule.Path).Access.Visible() {
+			covered = append(covered, rule)
+		}
 	}
-	for _, file := range hidden {
-		pattern := patternFor(file, r.top)
-		excluded += pattern + "\n"
+	if len(covered) == 0 || !p.visible(r.common) || !p.resolve(r.common).isDir() {
+		return
+	}
+	sizes := p.indexedSizes(r, covered)
+	var attributes, excluded string
+	for _, rule := range covered {
+		size, isTracked := sizes[rule.Path]
+		pattern := patternFor(rule.Path, r.top)
+		if excluded += pattern + "\n"; rule.Content == nil {
+			if isTracked && p.writable(r.common) { // git would commit what the folder holds as deleted
+				p.add(Rule{Path: r.common, Access: Read, Why: "tracks files in a hidden folder"})
+			}
+			continue
+		}
 		attributes += `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(pattern) + `" filter=hidden-by-sandbox -text -ident` + "\n"
 		// Git takes a file of another size for changed, without asking the filter.
-		if size := sizes[file]; size > 0 && size < 16<<20 {
-			content := append(notice(), bytes.Repeat([]byte("\n"), size)...)[:size]
-			p.add(Rule{Path: file, Access: Hidden, Why: "secret", Content: func() []byte { return content }})
+		if content := rule.Content(); size > 0 && size < 16<<20 && (rule.Access == Hidden || len(content) < size) {
+			content = append(content, bytes.Repeat([]byte("\n"), size)...)[:size]
+			rule.Content = func() []byte { return content }
+			p.add(rule)
 		}
 	}
 	if !p.writable(r.common) && len(sizes) == 0 {
@@ -51,7 +62,7 @@ func patternFor(file, top string) string {
 
 // amend shows one of git's files with more at its end.
 func (p *Plan) amend(path, more string) {
-	if strings.TrimSpace(more) == "" || !p.visible(path) || p.resolve(path).path != path {
+	if !p.visible(filepath.Dir(path)) || p.resolve(path).path != path {
 		return
 	}
 	if folder := filepath.Dir(path); !p.resolve(folder).exists() {
@@ -73,7 +84,8 @@ func (p *Plan) amend(path, more string) {
 	p.add(Rule{Path: path, Access: Amended, Why: "keeps hidden files out of commits", Content: func() []byte { return append(before(), more...) }})
 }
 
-func (p *Plan) indexedSizes(r repository, files []string) map[string]int {
+// indexedSizes has an entry for each covered file that git tracks, and each such folder in which it tracks any.
+func (p *Plan) indexedSizes(r repository, covered []Rule) map[string]int {
 	hashSize := 20
 	if settings, _ := secret.Read(r.common + "/config"); bytes.Contains(settings, []byte("= sha256")) {
 		hashSize = 32
@@ -85,9 +97,9 @@ func (p *Plan) indexedSizes(r repository, files []string) map[string]int {
 	index, _ := os.ReadFile(r.own + "/index")
 	prefix := strings.TrimSuffix(r.top, "/") + "/"
 	eachIndexed(index, hashSize, func(name []byte, size int) {
-		for _, file := range files {
-			if file[len(prefix):] == string(name) {
-				sizes[file] = size
+		for _, rule := range covered {
+			if path := rule.Path[len(prefix):]; len(name) >= len(path) && string(name[:len(path)]) == path && (len(name) == len(path) || name[len(path)] == '/') {
+				sizes[rule.Path] = size
 			}
 		}
 	})

@@ -38,9 +38,21 @@ func (p *Plan) showToolchains() {
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
 		p.showOnPath(filepath.Clean(folder))
 	}
+	// After each pip install, pyenv would write its shims, and fail the command.
+	for _, rule := range p.Rules() {
+		if rule.Why != "PYENV_ROOT" && filepath.Base(rule.Path) != ".pyenv" {
+			continue
+		}
+		if hook := p.resolve(rule.Path + "/pyenv.d/exec/pip-rehash.bash"); hook.exists() && p.At(hook.path).Access == Read {
+			p.add(Rule{Path: hook.path, Access: Amended, Why: "emptied", Content: func() []byte { return nil }})
+		}
+	}
 }
 
 func (p *Plan) showOnPath(folder string) {
+	if strings.HasPrefix(folder, "/mnt/c/") {
+		return // under WSL, Windows' own programs, which are slow to list and cannot be confined
+	}
 	for _, name := range toolchains {
 		if before, _, found := strings.Cut(folder+"/", "/"+name+"/"); found {
 			p.offer(before+"/"+name, "toolchain")
@@ -91,10 +103,10 @@ func (p *Plan) mayOffer(path string, at place) bool {
 	if !filepath.IsAbs(path) || !at.exists() || p.isShared(at.path) || within(at.path, "/proc") || within(at.path, "/dev") {
 		return false
 	}
-	if link := p.plantedLink(at); link != "" && p.Around(link).Access.Visible() {
+	if p.plantedLink(at) != "" {
 		return false
 	}
 	return !slices.ContainsFunc(p.credentials(), func(kept string) bool {
-		return within(at.path, kept) || at.isDir() && within(kept, at.path) && within(at.path, p.home)
+		return within(at.path, kept) || within(kept, at.path)
 	})
 }

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"kumi/lib/scripttest"
+)
+
+func TestStripped(t *testing.T) {
+	for given, want := range map[string]string{
+		"a=1\r\n//host/:_authToken=abc\r\n_auth = abc\r\n_password=abc\r\nb=2": "a=1\r\nb=2",
+		"\ufefftoken = \"abc\"\n[a]\n":                                         "[a]\n",
+		"[http]\n\textraheader = Basic abc\n\tproxy = http://p\n\tx = 1\n":     "[http]\n\tx = 1\n",
+		"extra-index-url =\n  https://me:abc@a/x\n  https://abc@b/y\n":         "extra-index-url =\n  https://a/x\n  https://b/y\n",
+		"password =\n  abc\nnext = 1\n":                                        "next = 1\n",
+		"[url \"https://me:abc@a/\"]\n\tinsteadOf = https://a/\n":              "[url \"https://a/\"]\n\tinsteadOf = https://a/\n",
+		"url = ssh://git@a/x\nregistry=http://a:1/@scope/\n[remote \"key\"]\n": "url = ssh://git@a/x\nregistry=http://a:1/@scope/\n[remote \"key\"]\n",
+		"[branch \"fix-token\"]\n\tmerge = refs/heads/fix-token\n":             "[branch \"fix-token\"]\n\tmerge = refs/heads/fix-token\n",
+	} {
+		if got := string(stripped([]byte(given))); got != want {
+			t.Errorf("%q became %q", given, got)
+		}
+	}
+}
+
+func TestStrippedKeepsNoPassword(t *testing.T) {
+	random := scripttest.NewRandom()
+	for range 2000 {
+		text := random.Text(6, "\n", "\r\n", "[a]\n", "b = c\n", "  d\n", "# e\n", "url = https://me:hunter2@a/b\n", "\t_authToken=hunter2\n", "x = \"http://u:hunter2#/@h\"\n")
+		if once := stripped([]byte(text)); strings.Contains(string(once), "hunter2") || string(stripped(once)) != string(once) {
+			t.Fatalf("%q became %q", text, once)
+		}
+	}
+}
+
+func TestIndexAsGitWritesIt(t *testing.T) {
+	want := map[string]int{"a": 1, "dir/" + strings.Repeat("long", 50): 2, "dir/later": 0, "z": 3}
+	for format, hashSize := range map[string]int{"sha1": 20, "sha256": 32} {
+		for _, version := range []string{"3", "4"} {
+			top := t.TempDir()
+			for name, size := range want {
+				_ = os.MkdirAll(filepath.Join(top, "dir"), 0o700)
+				_ = os.WriteFile(filepath.Join(top, name), make([]byte, size), 0o600)
+			}
+			git := exec.Command("sh", "-ec", "git init -q --object-format=$0; git add a z dir/long*; git add -N dir/later; git update-index --index-version $1", format, version)
+			git.Dir, git.Env = top, []string{"PATH=" + os.Getenv("PATH")}
+			if said, err := git.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, said)
+			}
+			index, _ := os.ReadFile(filepath.Join(top, ".git/index"))
+			got := map[string]int{}
+			if eachIndexed(index, hashSize, func(name []byte, size int) { got[string(name)] = size }); !maps.Equal(got, want) {
+				t.Errorf("%s, version %s: %v", format, version, got)
+			}
+			// A command can write the index, and no content may make the next sandbox fail.
+			for random, round := scripttest.NewRandom(), 0; round < 3000; round++ {
+				broken := append([]byte{}, index[:1+random.IntN(len(index))]...)
+				for range 8 {
+					broken[random.IntN(len(broken))] = byte(random.IntN(256))
+				}
+				eachIndexed(broken, hashSize, func([]byte, int) {})
+			}
+		}
+	}
+}
