@@ -62,7 +62,7 @@ func (j *judge) builtin(run invocation, at place) (_ outcome, isBuiltin bool) {
 
 func isPlainFormat(format string) bool {
 	for _, directive := range strings.Split(strings.ReplaceAll(format, "%%", "%s"), "%")[1:] {
-		if verb := strings.TrimLeft(directive, digits+"-+ #.*'"); verb == "" || !strings.Contains("sdiuxXofegcbq", verb[:1]) {
+		if verb := strings.TrimLeft(directive, digits+"-+ #.*'"); verb == "" || !only(verb[:1], "sdiuxXofegcbq") {
 			return false
 		}
 	}
@@ -146,7 +146,7 @@ func (j *judge) test(args []arg, at place) {
 	if len(args) > 0 && args[0].text == "!" && len(args) != 3 || len(args) == 3 && args[0].text == "!" && among(args[1].text, fileTests+" -n -z") {
 		args = args[1:]
 	}
-	isWhole := !slices.ContainsFunc(args, func(a arg) bool { return a.many && !a.isInert })
+	isWhole := !slices.ContainsFunc(args, func(a arg) bool { return a.many })
 	switch {
 	case isWhole && len(args) == 2 && among(args[0].text, fileTests):
 		j.fileTest(args[0].text, args[1], at)

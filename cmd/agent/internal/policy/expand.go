@@ -69,7 +69,7 @@ func (j *judge) valueOf(part syntax.WordPart, at place) arg {
 	case *syntax.ArithmExp:
 		// Bash evaluates a variable's text as more arithmetic, whose subscripts can run commands.
 		if only(source(j.command, part)[1:], digits+" +-*/%()") {
-			return arg{text: gap, kind: opaque, isInert: true}
+			return arg{text: gap, kind: opaque, isNumber: true}
 		}
 	}
 	j.refuse("%s cannot be judged", j.quote(part))
@@ -108,7 +108,7 @@ func (j *judge) parameter(p *syntax.ParamExp, at place) arg {
 		if !j.hasRun {
 			j.directOnly("%s belongs to the lasting shell", spelt)
 		}
-		return arg{text: gap, kind: opaque, isInert: true}
+		return arg{text: gap, kind: opaque, isNumber: true}
 	}
 	if p.Param == nil || !syntax.ValidName(p.Param.Value) || p.Excl || p.Index != nil || p.Slice != nil || !isPlainOperation(p, spelt) {
 		j.refuse("%s cannot be judged", j.quote(p))
@@ -116,7 +116,7 @@ func (j *judge) parameter(p *syntax.ParamExp, at place) arg {
 	}
 	value := j.variable(p.Param.Value, at)
 	if p.Length || p.Exp != nil || p.Repl != nil {
-		return arg{text: gap, kind: opaque, isInert: p.Length}
+		return arg{text: gap, kind: opaque, isNumber: p.Length}
 	}
 	return value
 }
@@ -145,7 +145,7 @@ func (j *judge) variable(name string, at place) arg {
 	}
 	if !isExported || among(name, "PWD OLDPWD _") {
 		// Nothing sets a name in capitals unasked, so no glob was put there to list a folder.
-		return arg{text: gap, kind: opaque, isInert: !isFreeVariable(name) && name != "_"}
+		return arg{text: gap, kind: opaque, isInert: !isFreeVariable(name) && name != "_" && !strings.HasPrefix(name, "BASH")}
 	}
 	return arg{text: value, kind: expanded}
 }

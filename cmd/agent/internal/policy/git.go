@@ -48,7 +48,7 @@ func (j *judge) git(args []arg, at place) {
 func (j *judge) gitArguments(command string, args []arg, at place) {
 	arePaths, needsPattern := false, command == "grep"
 	for i, a := range args {
-		isValue := i > 0 && among(args[i-1].text, "-e -S -G -L --grep --author --format --pretty") && !(command == "blame" && args[i-1].text != "-L")
+		isValue := i > 0 && among(args[i-1].text, "-e -S -G -L --grep --author --format --pretty") && (command != "blame" || args[i-1].text == "-L")
 		switch {
 		case !arePaths && a.kind >= listed && (a.many || strings.HasPrefix(a.text, gap)):
 			j.ask("an argument of git is not known, and may be an option")

@@ -47,7 +47,7 @@ func ambiguity(command string, node syntax.Node) string {
 	case *syntax.Comment:
 		start := node.Hash.Offset()
 		before := strings.TrimSuffix(command[:start], "\\\n")
-		if before != "" && !strings.Contains(" \t\n;", before[len(before)-1:]) {
+		if before != "" && !only(before[len(before)-1:], " \t\n;") {
 			return "a # that follows no space"
 		}
 		if line, _, goesOn := strings.Cut(command[start:], "\n"); goesOn && strings.HasSuffix(line, `\`) {
@@ -61,8 +61,39 @@ func ambiguity(command string, node syntax.Node) string {
 		if isHeredoc(node) {
 			return heredocAmbiguity(command, node)
 		}
+	case *syntax.CmdSubst:
+		// Bash ends it at the next backquote, even one in quotes or a comment.
+		if spelt := source(command, node); node.Backquotes && indexBare(spelt[1:], "`") < len(spelt)-2 && indexBare(spelt[1:], "`") >= 0 {
+			return "a backquote within backquotes"
+		}
+	case *syntax.ParamExp, *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.CStyleLoop, *syntax.LetClause:
+		return quotedSubstitution(node)
+	case *syntax.Assign:
+		if node.Index != nil {
+			return quotedSubstitution(node.Index)
+		}
 	}
 	return ""
+}
+
+// quotedSubstitution looks for what the parser takes for text, where bash may expand it all the same.
+func quotedSubstitution(root syntax.Node) (what string) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		text := ""
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ParamExp:
+			return node == root
+		case *syntax.Lit:
+			text = node.Value
+		case *syntax.SglQuoted:
+			text = node.Value
+		}
+		if strings.Contains(text, "`") || strings.Contains(text, "$(") || strings.Contains(text, "<(") || strings.Contains(text, ">(") {
+			what = "a quoted substitution inside an expansion"
+		}
+		return true
+	})
+	return what
 }
 
 // heredocAmbiguity looks for a line at which bash would end a heredoc, though the parser did not.
@@ -152,56 +183,4 @@ func brief(text string) string {
 		line += "…"
 	}
 	return line
-}
-
-// input is what is known of a command's stdin.
-type input struct {
-	// fed is set unless it is the terminal.
-	fed, isPipe bool
-	// text is all of it, if isText.
-	text   string
-	isText bool
-	// isListing is set if it comes from a program that prints files' names.
-	isListing bool
-}
-
-// redirected returns a statement's stdin.
-func (in input) redirected(command string, stmt *syntax.Stmt) input {
-	for _, r := range stmt.Redirs {
-		switch {
-		case r.N != nil && r.N.Value != "0":
-		case isHeredoc(r) || r.Op == syntax.WordHdoc:
-			in = input{fed: true}
-			in.text, in.isText = inputOf(command, r)
-		case r.Op == syntax.RdrIn || r.Op == syntax.RdrInOut || r.Op == syntax.DplIn:
-			in = input{fed: true}
-		}
-	}
-	return in
-}
-
-// pipedFrom returns the stdin of what follows a statement in a pipeline.
-func pipedFrom(command string, stmt *syntax.Stmt) input {
-	text, isText := catOfHeredoc(command, stmt)
-	return input{fed: true, isPipe: true, text: text, isText: isText, isListing: outputOf(stmt) <= listed}
-}
-
-func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
-
-// outputOf says how far a statement's output can be trusted as arguments.
-func outputOf(stmt *syntax.Stmt) kind {
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.BinaryCmd:
-		if isPipe(cmd) {
-			return max(outputOf(cmd.X), listed)
-		}
-	case *syntax.CallExpr:
-		if len(cmd.Args) > 1 && cmd.Args[0].Lit() == "git" && among(cmd.Args[1].Lit(), "merge-base describe") {
-			return operand
-		}
-		if len(cmd.Args) > 0 && among(cmd.Args[0].Lit(), "find fd fdfind git grep egrep ls rg") {
-			return listed
-		}
-	}
-	return opaque
 }

@@ -12,12 +12,12 @@ import (
 var (
 	starts = []string{
 		"echo ", "cat ", "ls ", "sed -n ", "sed ", "sort ", "uniq ", "grep ", "awk ", "printf ", "head ", "test ", "cd src; cat ", "f=", "cat <<E\n", "cat <<'E'\n",
-		"echo \"", "echo '", "echo $(echo ", "echo \"$(cat <<'E'\n", "echo ${f:-", "for f in ",
+		"echo \"", "echo '", "echo $(echo ", "echo \"$(cat <<'E'\n", "echo ${f:-", "for f in ", "echo \"${f:-", "echo `",
 	}
 	pieces = []string{
 		" ", " ", " ", "\n", "\r", "\t", ";", "&&", "||", "|", "'", "\"", "\\", "\\\n", "#", "$", "`", "(", ")", "{", "}", ",", "[", "]", "*", "?", "<", ">", "=", "-", "--",
 		"E", "\nE\n", "$f", "$'", "$(", ")\"", "; do ", "; done", "; cat ", "; touch x", "\ntouch x\n", "$(touch x)", "`touch x`", " notes.txt", " x", ".env", ".e", "nv",
-		"out-", "link", " -o", " -i", " -e", " -v", "p", "w x", "s/o/a/", "print", "1", "%s", " 2>&1", "cd src", "f=",
+		"out-", "link", " -o", " -i", " -e", " -v", "p", "w x", "s/o/a/", "print", "1", "%s", " 2>&1", "cd src", "f=", "$IFS", "'a[$(touch x)]'", "<(", "\\`",
 	}
 )
 

@@ -60,10 +60,11 @@ func (j *judge) arguments(name string, p program, args []arg, at place) {
 	}
 	walks := p.recurses == "*" || o.has(p.recurses) || name == "rg" && len(paths) == 0 && !at.stdin.isPipe
 	for _, file := range paths {
-		if p.takes == nameOperands {
+		switch p.takes {
+		case fileOperands, searches, scripts:
+			walks = j.content(file, at) && among(name, "diff rg") || walks
+		default:
 			j.name(file, at)
-		} else if j.content(file, at) && among(name, "diff rg") {
-			walks = true
 		}
 	}
 	for _, file := range o.files {

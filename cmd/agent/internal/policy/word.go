@@ -33,8 +33,8 @@ type arg struct {
 	kind kind
 	// many is set if it may turn out to be any number of arguments.
 	many bool
-	// isInert is set if what is not known of it holds no glob, as with a number.
-	isInert bool
+	// isInert is set if what is not known of it holds no glob, and isNumber if that cannot be split either.
+	isInert, isNumber bool
 }
 
 func (a arg) known() bool { return a.kind <= globbed }
@@ -108,6 +108,9 @@ func flatten(parts []syntax.WordPart, valueOf func(syntax.WordPart) arg) arg {
 }
 
 func mayBeMany(part syntax.WordPart, value arg, quoted bool) bool {
+	if value.isNumber {
+		return false
+	}
 	switch part := part.(type) {
 	case *syntax.ProcSubst:
 		return false
