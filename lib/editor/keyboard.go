@@ -138,6 +138,9 @@ func (k *Keyboard) Line(ctx context.Context) (string, error) {
 func (k *Keyboard) readBurst(ctx context.Context) error {
 	k.fresh = !k.HasMore()
 	err := k.read(ctx)
+	if first, size := utf8.DecodeRune(k.pending); size == len(k.pending) && isPlain(first) {
+		return err // a letter means the same whatever follows, so it shows at once
+	}
 	for err == nil && isReadable(burstGap) {
 		err = k.read(ctx)
 	}

@@ -59,7 +59,11 @@ func (s *session) setModel(name string) {
 
 func (s *session) setMode(mode string) {
 	if mode != "" {
-		s.set(wire.Set{Mode: mode}, func() { s.note(s.info.Mode + " mode: it " + view.Modes[s.info.Mode]) })
+		s.set(wire.Set{Mode: mode}, func() {
+			if s.task != nil { // else the agent has changed it, and said so
+				s.note(s.info.Mode + " mode holds from the next step")
+			}
+		})
 		return
 	}
 	s.offer(&menu{title: "Choose a mode", items: s.arguments("/mode"), selected: max(0, slices.Index(wire.Modes, s.info.Mode)), choose: s.setMode})

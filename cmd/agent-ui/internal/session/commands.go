@@ -62,7 +62,7 @@ func (c command) takes(argument string) bool {
 
 // enter takes a line for a command only if it starts with one's name, so /etc/hosts is a message.
 func (s *session) enter(typed string) error {
-	next := &entry{typed: typed, text: typed}
+	next := &entry{typed: typed, text: typed, echoed: s.screen.Dumb && s.task == nil}
 	name, argument := typed, ""
 	if at := strings.IndexFunc(typed, unicode.IsSpace); at >= 0 {
 		name, argument = typed[:at], strings.TrimSpace(typed[at:])
@@ -80,7 +80,7 @@ func (s *session) enter(typed string) error {
 			return fmt.Errorf("the form is %s; to send this as a message, put a space before it", strings.TrimSpace(c.name+" "+c.argument))
 		}
 		next.run = func() {
-			s.say(s.width().Message(typed))
+			s.showMessage(next)
 			c.run(s, argument)
 		}
 		if !c.waits && s.ready {

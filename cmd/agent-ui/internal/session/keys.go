@@ -96,11 +96,12 @@ func (s *session) edit(event editor.Event) {
 	if path := s.dragged(event); path != "" {
 		event.Text = mention.Of(path)
 	}
-	if s.field.Take(event) {
+	switch {
+	case s.field.Take(event):
 		s.submit(s.field.Text())
-	} else if event.Text != "" && !event.Pasted || event.Key == "tab" || event.Key == "backspace" {
+	case event.Text != "" && !event.Pasted, event.Key == "tab", event.Key == "backspace":
 		s.complete()
-	} else {
+	default:
 		s.completion.items = nil
 	}
 }

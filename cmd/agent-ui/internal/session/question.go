@@ -107,7 +107,7 @@ func (s *session) pressInQuestion(event editor.Event) {
 		s.leavesWith = event.Key
 	case event.Key == "ctrl+o":
 		if len(q.whole) >= s.size.Rows/2 {
-			s.openPager(q.whole, func() {})
+			s.openPager(q.whole, "", func() {})
 		}
 	case q.sent:
 		s.field.Take(event)

@@ -34,7 +34,9 @@ type entry struct {
 	id int
 	// It is leaving once it is on its way back to the prompt, and back once the agent has let go of it.
 	leaving, back bool
-	attachments   []wire.Attachment
+	// echoed is set where the terminal has just shown it.
+	echoed      bool
+	attachments []wire.Attachment
 }
 
 // dispatch starts what can be started. A message may join a turn; anything else waits for its end.
@@ -100,8 +102,13 @@ func (s *session) heardOf(id int) {
 
 func (s *session) showMessage(message *entry) {
 	s.queue = slices.DeleteFunc(s.queue, func(e *entry) bool { return e == message })
-	s.endStream()
-	rows := s.width().Message(message.typed)
+	if message.run == nil {
+		s.endStream()
+	}
+	var rows []styled.Row
+	if !message.echoed {
+		rows = s.width().Message(message.typed)
+	}
 	for _, attachment := range message.attachments {
 		rows = append(rows, s.width().Row(view.Dim("  attached "+filepath.Base(attachment.Path))))
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"os"
@@ -150,22 +151,28 @@ func (s *session) compose(field *editor.Field) {
 	})
 }
 
-// page shows rows in place if they fit the window, or if there is no pager.
-func (s *session) page(rows []styled.Row) {
-	if len(rows) < s.size.Rows || s.screen.Dumb {
+// page shows rows and then text: in place if they fit the window, or if there is no pager.
+func (s *session) page(rows []styled.Row, text string) {
+	inPlace := func() {
 		s.say(rows)
-		return
+		for _, line := range view.Lines(text) { // for the terminal to wrap, so that it can be copied
+			s.screen.Print(styled.Row{view.Span(0, line)})
+		}
 	}
-	s.openPager(rows, func() { s.say(rows) })
+	if len(rows)+strings.Count(text, "\n")+len(text)/s.size.Columns/2 < s.size.Rows || s.screen.Dumb {
+		inPlace()
+	} else {
+		s.openPager(rows, text, inPlace)
+	}
 }
 
-func (s *session) openPager(rows []styled.Row, ifMissing func()) {
-	var text []byte
+func (s *session) openPager(rows []styled.Row, text string, ifMissing func()) {
+	var head []byte
 	for _, row := range rows {
-		text = row.Append(text, s.screen.Colour)
+		head = row.Append(head, s.screen.Colour)
 	}
 	cmd := exec.Command("/bin/sh", "-c", cmp.Or(os.Getenv("PAGER"), "less"))
-	cmd.Stdin, cmd.Stdout = strings.NewReader(string(text)), os.Stdout
+	cmd.Stdin, cmd.Stdout = io.MultiReader(bytes.NewReader(head), strings.NewReader(styled.Safe(text))), os.Stdout
 	cmd.Env = append(cmd.Environ(), "LESS="+os.Getenv("LESS")+" -R")
 	s.stepAside(func() func() {
 		_ = cmd.Run()

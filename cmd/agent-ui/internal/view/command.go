@@ -1,8 +1,10 @@
 package view
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -72,6 +74,9 @@ func (c *Command) heading(w Width, mark styled.Span, command string, most int) (
 		return []styled.Row{w.Row(mark, Dim("waits for the command"))}
 	}
 	lines, start := Lines(command), styled.Span{Text: mark.Text + "$ ", Style: mark.Style}
+	if c.Users {
+		start.Text = mark.Text + "! "
+	}
 	for _, line := range lines {
 		if most > 0 {
 			line = line[:min(len(line), (most+1)*int(w)*4)]
@@ -182,25 +187,24 @@ func (c *Command) status() (mark styled.Span, words []string) {
 	return mark, append(words, result.Notes...)
 }
 
-// Whole draws all of it. Lines of output are left for the terminal to wrap, so that they can be copied.
-func (c *Command) Whole(w Width) []styled.Row {
+// Whole draws all of the command, and returns all of its output, which may be too long to hold as rows.
+func (c *Command) Whole(w Width) (rows []styled.Row, output string) {
 	mark := Dim("  ")
 	if c.Result != (wire.Result{}) {
 		mark, _ = c.status()
 	}
-	rows := append(c.heading(w, mark, c.outline, 0), w.Diff(styled.Spaces(4), c.diff)...)
-	text, lacking := c.text(), ""
-	if c.Result.ShellResult != nil && c.Result.File != "" {
-		if saved, err := readSaved(c.Result.File); err == nil {
-			text = saved
-		} else {
-			lacking = "the middle is left out: " + err.Error()
-		}
+	rows = append(c.heading(w, mark, c.outline, 0), w.Diff(styled.Spaces(4), c.diff)...)
+	if c.Result.ShellResult == nil || c.Result.File == "" {
+		return rows, c.text()
 	}
-	for _, line := range Lines(text) {
-		rows = append(rows, styled.Row{Span(0, line)})
+	output, err := readSaved(c.Result.File)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s is inside the sandbox, where !COMMAND can read it, or has gone with its shell", c.Result.File)
 	}
-	return append(rows, w.Note(lacking)...)
+	if err != nil {
+		return append(rows, w.Note("the middle is left out: "+err.Error())...), c.text()
+	}
+	return rows, output
 }
 
 // readSaved does not trust the path, which a confined command may have replaced.
