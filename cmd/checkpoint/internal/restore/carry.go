@@ -55,9 +55,8 @@ func (p *Plan) Carry(roots *scan.Roots, from *store.Store) (done []compare.Chang
 		err := action(step)
 		stopped[path] = err != nil
 		switch {
-		case errors.Is(err, errChanged):
+		case errors.Is(err, errChanged), errors.Is(err, unix.ENOTEMPTY):
 			p.leave(step)
-		case errors.Is(err, unix.ENOTEMPTY) && step.To == nil: // what is in it has been named, or is not the span's
 		case err != nil:
 			failures.Add("cannot restore ("+cause(err)+")", step.Entry().Shown())
 		}

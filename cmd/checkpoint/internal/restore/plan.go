@@ -144,6 +144,7 @@ func (t *turn) remove(e *state.Entry) {
 		path = filepath.Join(t.workspace, path)
 	}
 	switch isThere := t.now.Paths[e.Path] == e; {
+	case e.IsPlaceholder():
 	case e.IsGap():
 		t.remark("not removed ("+e.Gap.String()+")", e, true)
 	case isThere && e.IsFile() && e.Inode != 0 && !t.inodes[e.Inode] && scan.Predates(path, t.Start.Began):

@@ -81,7 +81,7 @@ func Take(ctx context.Context, request Request) (now *state.State, uncovered []s
 		return nil, nil, fmt.Errorf("%s has more than 200,000 files or 2 GB outside ignored folders, which is too much for a checkpoint; "+
 			"work in a smaller folder, or name the large ones in .gitignore", request.Workspace)
 	}
-	now.Entries = sorted(found.folders)
+	now.Entries = w.withoutPlaceholders(sorted(found.folders))
 	if len(now.Entries) == 0 || now.Entries[0].Path != "" || now.Entries[0].IsGap() {
 		return nil, nil, fmt.Errorf("cannot read the workspace %s: %w", request.Workspace, os.ErrPermission)
 	}
@@ -105,6 +105,19 @@ func sorted(folders [][]state.Entry) []state.Entry {
 		entries[i] = *e
 	}
 	return entries
+}
+
+// withoutPlaceholders keeps one that something has been put in, or that stands where something was.
+func (w *walker) withoutPlaceholders(entries []state.Entry) []state.Entry {
+	filled, kept := map[string]bool{"": true}, len(entries)
+	for _, e := range slices.Backward(entries) {
+		if !e.IsPlaceholder() || filled[e.Path] || w.wasHeld(e.Path) {
+			folder, _ := state.Split(e.Path)
+			filled[folder], kept = true, kept-1
+			entries[kept] = e
+		}
+	}
+	return entries[kept:]
 }
 
 func describe(now *state.State, apart []string) []string {

@@ -106,6 +106,12 @@ func (e *Entry) IsFile() bool { return e.is(unix.S_IFREG) }
 // IsLink reports whether e is a symlink.
 func (e *Entry) IsLink() bool { return e.is(unix.S_IFLNK) }
 
+// IsPlaceholder reports whether e has the marks of what sandbox puts in a workspace for as long as it runs.
+// Sandbox mounts its guards on these, so taking one away would open the path.
+func (e *Entry) IsPlaceholder() bool {
+	return e.Mode&(unix.S_ISVTX|0o022) == unix.S_ISVTX && (e.IsFolder() || e.IsFile() && e.Size == 0)
+}
+
 // IsHeld reports whether e is there, with its content.
 func (e *Entry) IsHeld() bool { return e != nil && e.Gap == Held }
 
