@@ -23,6 +23,9 @@ const maxProjectFile = 1 << 20
 // already said is ignored.
 const warnedVariable = "KUMI_UNTRUSTED"
 
+// TrustedVariable holds the Digest of the agent's project in its shell, where the sandbox hides the trust list.
+const TrustedVariable = "KUMI_TRUSTED"
+
 // Project is a .kumi folder, as it was at one moment.
 type Project struct {
 	Dir string
@@ -87,14 +90,16 @@ func (p *Project) Values() ([]Value, error) {
 	return Parse(filepath.Join(p.Dir, fileName), p.Files[fileName])
 }
 
-// seal is the trust list's entry for the project as it is now.
-func (p *Project) seal() string {
+func (p *Project) digest() string {
 	digest := sha256.New()
 	for _, name := range p.Names() {
 		_, _ = fmt.Fprintf(digest, "%q %x\n", name, sha256.Sum256(p.Files[name]))
 	}
-	return fmt.Sprintf("%x %s\n", digest.Sum(nil), p.Dir)
+	return fmt.Sprintf("%x", digest.Sum(nil))
 }
+
+// seal is the trust list's entry for the project as it is now.
+func (p *Project) seal() string { return p.digest() + " " + p.Dir + "\n" }
 
 // sealPath gives each project a file of its own, so the list needs no lock.
 func sealPath(dir string) (string, error) {
@@ -137,7 +142,8 @@ func (s *Settings) readProject() error {
 	switch {
 	case err == nil && len(project.Files) == 0:
 		return nil
-	case err == nil && project.Trusted():
+	case err == nil && (project.Trusted() || term.InAgent() && os.Getenv(TrustedVariable) == project.digest()):
+		s.Digest = project.digest()
 		s.ProjectFiles, s.inProject = project.Files, true
 		return s.read(filepath.Join(s.Project, fileName), project.Files[fileName])
 	case os.Getenv(warnedVariable) == s.Project:

@@ -35,6 +35,8 @@ type Settings struct {
 	Project string
 	// ProjectFiles is the content of its files as it was trusted, by path within it.
 	ProjectFiles map[string][]byte
+	// Digest is the hash of those.
+	Digest string
 
 	// inProject is set while a project's file is read.
 	inProject bool

@@ -3,10 +3,12 @@ package models
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"kumi/cmd/agent/internal/gate"
+	"kumi/cmd/agent/internal/limits"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
@@ -64,7 +66,13 @@ func (r Relay) Permit(ctx context.Context, utility string, request wire.Resolve)
 	return model.ID, r.Gate.Model(ctx, from, utility, model.ID, own.ID)
 }
 
-func (r Relay) admit(ctx context.Context, request wire.Resolve, params map[string]wire.JSON) (string, error) {
+func (r Relay) admit(ctx context.Context, request wire.Resolve, params map[string]wire.JSON) (_ string, err error) {
+	defer func() {
+		// With this status a batch stops, where it would ask again for each record.
+		if _, refused := errors.AsType[*gate.Refusal](err); refused || errors.Is(err, limits.ErrReached) {
+			err = exit.Errorf(exit.Config, "%w", err)
+		}
+	}()
 	model, err := r.Permit(ctx, "llm", request)
 	if err != nil {
 		return "", err

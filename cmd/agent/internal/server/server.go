@@ -71,7 +71,7 @@ func inSession[Request, Result any](s *server, serve func(*session.Session, cont
 func (s *server) open(ctx context.Context, open wire.Open, _ rpc.Emit) (wire.Session, error) {
 	old, options := s.session, s.options // only this request changes it, and no two run at once
 	if old != nil {
-		release, err := old.Take()
+		release, err := old.Take(ctx)
 		if err != nil {
 			return wire.Session{}, err
 		}

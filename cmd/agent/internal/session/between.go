@@ -12,16 +12,16 @@ import (
 )
 
 // Take keeps every turn from starting until release is called. It fails if one is under way.
-func (s *Session) Take() (release func(), err error) {
+func (s *Session) Take(ctx context.Context) (release func(), err error) {
 	if !s.queue.tryEnter() {
 		return nil, errors.New("the agent is at work; wait for it, or cancel that first")
 	}
-	return func() { s.queue.leave(false) }, nil
+	return func() { s.queue.leave(ctx, false) }, nil
 }
 
 // between does one of the user's own requests, which must find no turn under way.
-func between[Result any](s *Session, emit rpc.Emit, do func() (Result, error)) (none Result, _ error) {
-	release, err := s.Take()
+func between[Result any](ctx context.Context, s *Session, emit rpc.Emit, do func() (Result, error)) (none Result, _ error) {
+	release, err := s.Take(ctx)
 	if err != nil {
 		return none, err
 	}
@@ -33,7 +33,7 @@ func between[Result any](s *Session, emit rpc.Emit, do func() (Result, error)) (
 
 // Run runs a command of the user's in the model's shell, and tells the model with the next prompt.
 func (s *Session) Run(ctx context.Context, request wire.ShellRequest, emit rpc.Emit) (*wire.ShellResult, error) {
-	return between(s, emit, func() (*wire.ShellResult, error) {
+	return between(ctx, s, emit, func() (*wire.ShellResult, error) {
 		rpc.Release(ctx)
 		if request == (wire.ShellRequest{}) || request.Command != "" && request.Input != "" {
 			return nil, exit.Errorf(exit.Usage, "run takes a command, or input, or only a timeout")
@@ -56,7 +56,7 @@ func (s *Session) Run(ctx context.Context, request wire.ShellRequest, emit rpc.E
 
 // Compact summarises the conversation.
 func (s *Session) Compact(ctx context.Context, request wire.Compact, emit rpc.Emit) (wire.Compacted, error) {
-	return between(s, emit, func() (compacted wire.Compacted, err error) {
+	return between(ctx, s, emit, func() (compacted wire.Compacted, err error) {
 		if rpc.Release(ctx); s.record.Dir == "" {
 			return compacted, nil
 		}
@@ -73,7 +73,7 @@ func (s *Session) Compact(ctx context.Context, request wire.Compact, emit rpc.Em
 
 // Diff returns what the last turns changed.
 func (s *Session) Diff(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.Text, error) {
-	return between(s, emit, func() (diff wire.Text, err error) {
+	return between(ctx, s, emit, func() (diff wire.Text, err error) {
 		diff.Text, err = s.record.Diff(ctx, request, false)
 		return diff, err
 	})
@@ -81,12 +81,12 @@ func (s *Session) Diff(ctx context.Context, request wire.TakeBack, emit rpc.Emit
 
 // Undo takes back the last turns' changes to files.
 func (s *Session) Undo(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.TakenBack, error) {
-	return between(s, emit, func() (wire.TakenBack, error) { return s.record.Undo(ctx, request) })
+	return between(ctx, s, emit, func() (wire.TakenBack, error) { return s.record.Undo(ctx, request) })
 }
 
 // Rewind takes back their messages too.
 func (s *Session) Rewind(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.TakenBack, error) {
-	return between(s, emit, func() (wire.TakenBack, error) {
+	return between(ctx, s, emit, func() (wire.TakenBack, error) {
 		taken, err := s.record.Rewind(ctx, request)
 		if err != nil {
 			return taken, err
@@ -97,13 +97,13 @@ func (s *Session) Rewind(ctx context.Context, request wire.TakeBack, emit rpc.Em
 }
 
 // Turns lists the turns that can be rewound.
-func (s *Session) Turns(_ context.Context, _ struct{}, emit rpc.Emit) (wire.Turns, error) {
-	return between(s, emit, func() (wire.Turns, error) { return wire.Turns{Turns: s.record.Titles()}, nil })
+func (s *Session) Turns(ctx context.Context, _ struct{}, emit rpc.Emit) (wire.Turns, error) {
+	return between(ctx, s, emit, func() (wire.Turns, error) { return wire.Turns{Turns: s.record.Titles()}, nil })
 }
 
 // Read returns the conversation's messages, as chat gives them.
 func (s *Session) Read(ctx context.Context, _ struct{}, emit rpc.Emit) (any, error) {
-	return between(s, emit, func() (any, error) {
+	return between(ctx, s, emit, func() (any, error) {
 		read := struct {
 			Messages wire.JSON `json:"messages"`
 		}{wire.JSON("[]")}

@@ -22,6 +22,8 @@ type waiting struct {
 	// fate gets one value. With dropped, cause may say why.
 	fate  chan fate
 	cause error
+	// after, with starts, is closed once the request before it has been answered.
+	after <-chan struct{}
 }
 
 // queue gives the session to one request at a time, and holds the prompts that come meanwhile.
@@ -62,7 +64,11 @@ func (q *queue) await(ctx context.Context, w *waiting) fate {
 			w.fate <- dropped
 		}
 	})()
-	return <-w.fate
+	decided := <-w.fate
+	if w.after != nil { // so that no event of this turn comes before the end of the last
+		<-w.after
+	}
+	return decided
 }
 
 // next takes the first prompt, if it can join a turn: one with a check or schema needs its own. The caller decides its fate.
@@ -77,8 +83,8 @@ func (q *queue) next() *waiting {
 	return w
 }
 
-// leave passes the session on. What was typed for a turn that then failed is not sent.
-func (q *queue) leave(failed bool) {
+// leave passes the session on from the request whose context is ctx. What was typed for a turn that then failed is not sent.
+func (q *queue) leave(ctx context.Context, failed bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if failed {
@@ -88,6 +94,7 @@ func (q *queue) leave(failed bool) {
 		q.waiting = nil
 	}
 	if q.taken = len(q.waiting) > 0; q.taken {
+		q.waiting[0].after = ctx.Done()
 		q.waiting[0].fate <- starts
 		q.waiting = q.waiting[1:]
 	}

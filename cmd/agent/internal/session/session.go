@@ -186,7 +186,7 @@ func (s *Session) Set(ctx context.Context, change wire.Set) (wire.Session, error
 		s.wanted.Mode, s.wanted.Reasoning = cmp.Or(change.Mode, s.wanted.Mode), cmp.Or(change.Reasoning, s.wanted.Reasoning)
 		s.wanted.System = cmp.Or(change.System, s.wanted.System)
 	})
-	if release, busy := s.Take(); busy == nil {
+	if release, busy := s.Take(ctx); busy == nil {
 		defer release()
 		err = s.settleMode(ctx)
 	}

@@ -51,7 +51,7 @@ func (s *Session) Prompt(ctx context.Context, prompt wire.Prompt, emit rpc.Emit)
 		return outcome, cmp.Or[error](place.cause, wire.Failf(wire.KindCancelled, "the message was not sent; send it again"))
 	case starts:
 	}
-	defer func() { s.queue.leave(err != nil) }()
+	defer func() { s.queue.leave(ctx, err != nil) }()
 	s.audience.hold(emit)
 	defer s.audience.hold(nil)
 	t := &turn{Session: s, Prompt: prompt, guard: record.Guard{Record: s.record}}

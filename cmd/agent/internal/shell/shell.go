@@ -73,7 +73,6 @@ func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func
 		}
 		return onOutput(text)
 	}
-	s.Secrets.Refresh()
 	result := &wire.ShellResult{}
 	err := s.process.Do(ctx, Kind(request), request, result, func(event rpc.Line) error {
 		var output wire.Text
@@ -85,7 +84,7 @@ func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func
 	if result.State == "" {
 		return result, err
 	}
-	result.Output, result.Dir = s.results.Next(result.Output), s.Secrets.Text(result.Dir)
+	result.Output = s.results.Next(result.Output)
 	for i, note := range result.Notes {
 		result.Notes[i] = s.Secrets.Text(note)
 	}

@@ -41,7 +41,6 @@ func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (
 		}
 		program = filepath.Join(folders[found], program)
 	}
-	o.Secrets.Refresh()
 	stdout, stderr := &masked{o.Secrets.Stream(), emit, false}, &masked{o.Secrets.Stream(), emit, true}
 	cmd := exec.CommandContext(ctx, program, request.Argv[1:]...)
 	cmd.Args[0], cmd.Dir = request.Argv[0], request.Dir

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"kumi/lib/config"
+	"kumi/lib/dirs"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 	"kumi/prompts"
@@ -24,7 +25,7 @@ type Scene struct {
 	Links     string
 	// OwnEnv is this process's environment without the providers' keys, and Env is that with the utilities first on PATH.
 	OwnEnv, Env []string
-	// Readable is what a sandbox must show for the utilities and skills to work.
+	// Readable is what a sandbox must show for the utilities, skills and templates to work.
 	Readable []string
 	// Files are those that the instructions came from.
 	Files []string
@@ -49,12 +50,17 @@ func Read(ctx context.Context, settings *config.Settings, agent config.Agent) (s
 	if slices.Contains(s.Utilities, "skills") {
 		s.skills, s.Readable = Skills(ctx)
 	}
+	if templates, err := dirs.Config("prompts"); err == nil {
+		if _, err := os.Stat(templates); err == nil {
+			s.Readable = append(s.Readable, templates)
+		}
+	}
+	s.Env = append(slices.Clone(s.OwnEnv), config.TrustedVariable+"="+settings.Digest)
 	if s.Links, err = link(s.Utilities); err != nil {
 		term.Warn("the model may not find its utilities: %v", err)
-		s.Env = s.OwnEnv
 		return s, nil
 	}
-	s.Env, s.Readable = append(slices.Clone(s.OwnEnv), "PATH="+s.Links+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin")), append(s.Readable, s.Links)
+	s.Env, s.Readable = append(s.Env, "PATH="+s.Links+":"+cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin")), append(s.Readable, s.Links)
 	return s, nil
 }
 
