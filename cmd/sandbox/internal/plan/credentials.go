@@ -73,10 +73,6 @@ func (p *Plan) hideCredentials() {
 			p.hide(path, "credentials")
 		}
 	}
-	if os.Getuid() == 0 {
-		p.hideFromRoot(p.resolve("/etc").path)
-		p.hideFromRoot("/usr/local/etc")
-	}
 	for _, name := range xdgVariables {
 		if folder := os.Getenv(name); filepath.IsAbs(folder) {
 			if at := p.resolve(folder); p.At(at.path).Access == Absent || name == "XDG_RUNTIME_DIR" && at.isDir() {

@@ -47,6 +47,7 @@ func Make(options Options) (_ *Plan, err error) {
 	if p.Dir, err = syscall.Getwd(); err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w; change to one that exists", err)
 	}
+	rootsOwn := findRootsOwn()
 	p.showSystem()
 	roots, err := p.openNamed()
 	if err != nil {
@@ -59,6 +60,9 @@ func Make(options Options) (_ *Plan, err error) {
 	p.showToolchains()
 	p.openCache()
 	found := p.scan(roots)
+	for _, path := range <-rootsOwn {
+		p.hide(path, "for root alone")
+	}
 	p.git = <-settings
 	if err := errors.Join(p.guard(roots, found), p.showPrograms()); err != nil {
 		return nil, err

@@ -94,7 +94,9 @@ func (p *Plan) withoutCredentials(file string) {
 func stripped(content []byte) (kept []byte) {
 	isDropped := false
 	for line := range strings.Lines(string(content)) {
-		if !isDropped || strings.ContainsAny(line, "=[") || !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") {
+		if strings.HasPrefix(line, "#") && !strings.ContainsAny(line, "=@_") {
+			isDropped = false
+		} else if !isDropped || strings.ContainsAny(line, "=[") || !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") {
 			line = withoutLogin(line)
 			name, value, isSetting := strings.Cut(line, "=")
 			name = strings.ToLower(strings.TrimSpace(name[strings.LastIndexAny(name, ":/")+1:]))

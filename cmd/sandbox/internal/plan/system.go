@@ -7,12 +7,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 var systemFolders = map[string][]string{
 	"linux": {
 		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/nix/store", "/gnu/store", "/snap",
-		"/home/linuxbrew/.linuxbrew", "/sys/devices/system/cpu", "/sys/fs/cgroup",
+		"/home/linuxbrew/.linuxbrew", "/sys/devices/system/cpu",
 	},
 	"darwin": {
 		"/usr", "/bin", "/sbin", "/etc", "/opt", "/nix/store", "/System", "/Library/Apple", "/Library/Developer", "/Library/Frameworks",
@@ -53,29 +55,40 @@ func (p *Plan) isShared(folder string) bool {
 		func(shared string) bool { return filepath.IsAbs(shared) && within(p.resolve(shared).path, folder) })
 }
 
-// hideFromRoot hides what not everyone may read. Without capabilities, root still owns such files.
-func (p *Plan) hideFromRoot(folder string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if !entry.IsDir() && !entry.Type().IsRegular() {
-			continue
+// findRootsOwn looks, while other work goes on, for what not everyone may read. Without capabilities, root still owns such files.
+func findRootsOwn() <-chan []string {
+	found := make(chan []string, 1)
+	go func() {
+		if os.Getuid() != 0 {
+			close(found)
+			return
 		}
+		found <- closedIn("/usr/local/etc", closedIn("/etc", nil))
+	}()
+	return found
+}
+
+func closedIn(folder string, found []string) []string {
+	entries, _ := list(folder)
+	for _, entry := range entries {
 		path := folder + "/" + entry.Name()
-		info, err := entry.Info()
+		var stat unix.Stat_t
 		switch {
-		case err != nil:
-		case info.Mode()&0o004 == 0 && (info.Size() > 0 || info.IsDir()):
-			p.hide(path, "for root alone")
-		case info.IsDir() && !isPublic(path):
-			p.hideFromRoot(path)
+		case !entry.IsDir() && !entry.Type().IsRegular() || isPublic(path) || unix.Lstat(path, &stat) != nil:
+		case stat.Mode&0o004 == 0 && (stat.Size > 0 || entry.IsDir()):
+			found = append(found, path)
+		case entry.IsDir():
+			found = closedIn(path, found)
 		}
 	}
+	return found
 }
 
 // isPublic knows the large folders that hold nothing to hide.
 func isPublic(folder string) bool {
 	return strings.HasPrefix(folder, "/etc/rc") || slices.Contains([]string{
 		"/etc/alternatives", "/etc/ssl/certs", "/etc/fonts", "/etc/X11", "/etc/apparmor.d", "/etc/pam.d", "/etc/selinux", "/etc/brltty", "/etc/sane.d",
+		"/etc/apache2/mods-available", "/etc/ca-certificates", "/etc/terminfo", "/etc/sgml", "/etc/xml",
 	}, folder)
 }
 
