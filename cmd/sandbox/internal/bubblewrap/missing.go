@@ -40,8 +40,6 @@ func diagnose(system fs.FS, said string) error {
 	remedy := "in a container, allow user namespaces (for Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined " +
 		"--security-opt systempaths=unconfined); one sandbox cannot start another"
 	switch {
-	case says("cannot offer port"):
-		return exit.Errorf(exit.Failed, "%s; on this kernel, allow a port above 1023", said)
 	case says("Unknown option"):
 		remedy = "bubblewrap 0.5 or later is needed: " + installLine(system)
 	case !says("namespace") && !says("uid map") && !says("gid map") && !says("loopback") && !says("mount proc") && !says("Failed to make /") && !says("filter"):

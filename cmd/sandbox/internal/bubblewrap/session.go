@@ -3,7 +3,9 @@
 package bubblewrap
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"strconv"
@@ -40,7 +42,9 @@ func (s *session) serve() (syscall.WaitStatus, error) {
 		}
 		switch port := message.Number; {
 		case message.Kind == channel.Listener && s.keeper == nil && len(message.Files) == 1:
-			go s.lend(message.Files[0], port)
+			if err := s.listen(message.Files[0], port); err != nil {
+				return 0, fmt.Errorf("cannot offer port %d in the sandbox: %w; choose another", port, err)
+			}
 		case message.Kind == channel.Ready && s.keeper == nil && len(message.Files) == 3:
 			s.keeper = newKeeper(s.Plan, message.Files, func() { _ = s.inside.Close() })
 			if err := s.keeper.verify(); err != nil {
@@ -56,6 +60,22 @@ func (s *session) serve() (syscall.WaitStatus, error) {
 			return syscall.WaitStatus(message.Number), nil
 		}
 	}
+}
+
+func (s *session) listen(file *os.File, port int) error {
+	socket := int(file.Fd())
+	var address unix.Sockaddr = &unix.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}
+	family, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_DOMAIN)
+	if family == unix.AF_INET6 {
+		address = &unix.SockaddrInet6{Port: port, Addr: [16]byte{15: 1}}
+	}
+	err := cmp.Or(unix.Bind(socket, address), unix.Listen(socket, unix.SOMAXCONN))
+	if err == nil {
+		go s.lend(file, port)
+	} else if family == unix.AF_INET6 { // which may be turned off
+		return file.Close()
+	}
+	return err
 }
 
 // lend serves a listener that is on the sandbox's loopback.

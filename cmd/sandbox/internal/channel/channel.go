@@ -41,7 +41,7 @@ type Kind byte
 
 // The kinds of message.
 const (
-	// Listener brings a listener on the port Number.
+	// Listener brings a socket of the sandbox's network, to listen on the port Number.
 	Listener Kind = iota
 	// Ready brings the root folder, the mount namespace and its mountinfo. Start answers it.
 	Ready

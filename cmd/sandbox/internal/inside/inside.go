@@ -11,11 +11,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -23,7 +21,6 @@ import (
 
 	"kumi/cmd/sandbox/internal/channel"
 	"kumi/cmd/sandbox/internal/job"
-	"kumi/cmd/sandbox/internal/proxy"
 	"kumi/lib/term"
 )
 
@@ -86,20 +83,15 @@ func Run(setupText string, argv []string) error {
 	return nil
 }
 
+// handOverPorts leaves the binding to the half outside, which owns this network and so may take any port.
 func handOverPorts(outside channel.End, ports []int) error {
 	for _, port := range ports {
-		for _, host := range proxy.Loopbacks {
-			listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
-			if err != nil && host == proxy.Loopbacks[0] {
-				return fmt.Errorf("cannot offer port %d inside: %w", port, err)
-			} else if err != nil {
-				continue // a machine without IPv6
+		for _, family := range []int{unix.AF_INET, unix.AF_INET6} {
+			if socket, err := unix.Socket(family, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err == nil {
+				outside.Send(channel.Listener, port, os.NewFile(uintptr(socket), "listener"))
+			} else if family == unix.AF_INET {
+				return os.NewSyscallError("socket", err)
 			}
-			file, err := listener.(*net.TCPListener).File()
-			if _ = listener.Close(); err != nil {
-				return err
-			}
-			outside.Send(channel.Listener, port, file)
 		}
 	}
 	return nil
@@ -136,6 +128,10 @@ func start(argv []string) (pid int, err error) {
 		}
 	}
 	_ = os.Setenv("PATH", cmp.Or(search, "/usr/bin:/bin"))
+	// The signals were blocked for bubblewrap's sake, and the command would inherit that from this thread.
+	if err := unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{}, nil); err != nil {
+		return 0, err
+	}
 	path, err := exec.LookPath(argv[0])
 	if err == nil || errors.Is(err, exec.ErrDot) {
 		attributes := &syscall.ProcAttr{Env: env, Files: []uintptr{0, 1, channel.Stderr}}

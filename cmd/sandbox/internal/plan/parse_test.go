@@ -17,6 +17,8 @@ func TestStripped(t *testing.T) {
 		"\ufefftoken = \"abc\"\n[a]\n":                                         "[a]\n",
 		"[http]\n\textraheader = Basic abc\n\tproxy = http://p\n\tx = 1\n":     "[http]\n\tx = 1\n",
 		"extra-index-url =\n  https://me:abc@a/x\n  https://abc@b/y\n":         "extra-index-url =\n  https://a/x\n  https://b/y\n",
+		"a=1\r//host/:_authToken=abc\rb=2":                                     "a=1\nb=2",
+		"t\x00o\x00k\x00":                                                      "",
 		"password =\n  abc\nnext = 1\n":                                        "next = 1\n",
 		"[url \"https://me:abc@a/\"]\n\tinsteadOf = https://a/\n":              "[url \"https://a/\"]\n\tinsteadOf = https://a/\n",
 		"url = ssh://git@a/x\nregistry=http://a:1/@scope/\n[remote \"key\"]\n": "url = ssh://git@a/x\nregistry=http://a:1/@scope/\n[remote \"key\"]\n",

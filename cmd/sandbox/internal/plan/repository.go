@@ -16,6 +16,8 @@ import (
 // repository is where a work tree keeps its own state, and what it shares with linked ones.
 type repository struct{ top, own, common string }
 
+const whyRepository = "the workspace's repository"
+
 func readLine(file string) string {
 	content, _ := secret.Read(file)
 	return strings.TrimSpace(string(content))
@@ -46,13 +48,13 @@ func (p *Plan) openRepository() (opened []string) {
 		return nil
 	}
 	if !p.visible(top) || p.At(top).Why == "system" {
-		p.add(Rule{Path: top, Access: Read, Why: "the workspace's repository"})
+		p.add(Rule{Path: top, Access: Read, Why: whyRepository})
 		opened = []string{top}
 	}
 	r := p.repositoryAt(top)
 	isPlain := r.own == filepath.Join(top, ".git") && r.common == r.own
 	if access := p.At(p.Workspace).Access; (isPlain || p.pointsBack(r)) && p.At(r.common).Access != Write && p.At(r.common).Access != access {
-		p.add(Rule{Path: r.common, Access: access, Why: "the workspace's repository"})
+		p.add(Rule{Path: r.common, Access: access, Why: whyRepository})
 	}
 	return opened
 }

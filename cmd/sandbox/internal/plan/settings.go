@@ -3,10 +3,12 @@ package plan
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"kumi/lib/secret"
 )
@@ -82,18 +84,29 @@ func (p *Plan) withoutCredentials(file string) {
 		return
 	}
 	if content, _ := secret.Read(at.path); !bytes.Equal(stripped(content), content) {
-		p.add(Rule{Path: at.path, Access: Amended, Why: whyStripped, Content: func() []byte {
-			content, _ := secret.Read(at.path)
-			return stripped(content)
-		}})
+		p.add(Rule{Path: at.path, Access: Amended, Why: whyStripped, Content: func() []byte { return stripped(readPlain(at.path)) }})
 	}
+}
+
+// readPlain reads a file for the command, and nothing from a link that has taken its place.
+func readPlain(path string) []byte {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.NewSectionReader(file, 0, mostStandIn))
+	return content
 }
 
 // stripped returns NAME = VALUE settings without those that hold a credential,
 // or name a proxy: the sandbox's own is the only one that can be reached.
 func stripped(content []byte) (kept []byte) {
+	if bytes.IndexByte(content, 0) >= 0 {
+		return nil // such as UTF-16, which no tool reads, and in which nothing would be found
+	}
 	isDropped := false
-	for line := range strings.Lines(string(content)) {
+	for line := range strings.Lines(strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(content))) {
 		if strings.HasPrefix(line, "#") && !strings.ContainsAny(line, "=@_") {
 			isDropped = false
 		} else if !isDropped || strings.ContainsAny(line, "=[") || !strings.HasPrefix(line, " ") && !strings.HasPrefix(line, "\t") {

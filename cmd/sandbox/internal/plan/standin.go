@@ -10,6 +10,8 @@ import (
 	"kumi/lib/secret"
 )
 
+const mostStandIn = 16 << 20
+
 // keepAsIndexed has git read a hidden file as whatever the index holds, and refuse one that it does not hold.
 const keepAsIndexed = "\n[filter \"hidden-by-sandbox\"]\n\tclean = git cat-file blob :0:%f\n\tsmudge = cat\n\trequired = true\n"
 
@@ -21,7 +23,9 @@ func (p *Plan) standInForGit(r repository) {
 			covered = append(covered, rule)
 		}
 	}
-	if len(covered) == 0 || !p.visible(r.common) || !p.resolve(r.common).isDir() {
+	// Placeholders are made in the repository, and a planted .git may name any folder as that.
+	isOpened := p.isUntrusted(r.common) || p.rules[r.common].Why == whyRepository
+	if len(covered) == 0 || !isOpened || !p.visible(r.common) || !p.resolve(r.common).isDir() {
 		return
 	}
 	sizes := p.indexedSizes(r, covered)
@@ -37,7 +41,7 @@ func (p *Plan) standInForGit(r repository) {
 		}
 		attributes += `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(pattern) + `" filter=hidden-by-sandbox -text -ident` + "\n"
 		// Git takes a file of another size for changed, without asking the filter.
-		if content := rule.Content(); size > 0 && size < 16<<20 && (rule.Access == Hidden || len(content) < size) {
+		if content := rule.Content(); size > 0 && size < mostStandIn && (rule.Access == Hidden || len(content) < size) {
 			content = append(content, bytes.Repeat([]byte("\n"), size)...)[:size]
 			rule.Content = func() []byte { return content }
 			p.add(rule)
@@ -74,7 +78,7 @@ func (p *Plan) amend(path, more string) {
 	before := p.rules[path].Content
 	if before == nil {
 		before = func() []byte {
-			content, _ := secret.Read(path)
+			content := readPlain(path)
 			if filepath.Base(path) == "config" {
 				return stripped(content)
 			}
