@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,7 +13,6 @@ import (
 
 	"kumi/cmd/agent/internal/record"
 	"kumi/lib/current"
-	"kumi/lib/exit"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -66,6 +66,7 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 		taken, err := kept.Undo(ctx, wire.TakeBack{Turns: turns})
 		tool.SetData(ctx, "changed", taken.Changed)
 		tool.SetData(ctx, "left", taken.Left)
+		tool.SetData(ctx, "uncovered", taken.Uncovered)
 		tool.SetData(ctx, "undo", taken.Undo)
 		for _, path := range taken.Changed {
 			_, _ = fmt.Fprintln(cmd.Writer, path) // the files are back, whoever reads this
@@ -73,14 +74,17 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 		for _, path := range taken.Left {
 			term.Warn("left %s alone, as it has been changed since", path)
 		}
+		for _, sentence := range taken.Uncovered {
+			term.Warn("%s", sentence)
+		}
 		switch {
 		case len(taken.Changed) > 0 && taken.Undo != "":
 			term.Warn("to take this back: checkpoint restore %s", taken.Undo)
-		case err == nil && len(taken.Changed)+len(taken.Left) == 0:
+		case err == nil && len(taken.Changed)+len(taken.Left)+len(taken.Uncovered) == 0:
 			term.Warn("that turn changed nothing; agent undo again takes back the one before")
 		}
-		if err == nil && len(taken.Left) > 0 {
-			return exit.Errorf(exit.Failed, "%d change(s) were not taken back; see checkpoint diff, and mend those by hand", len(taken.Left))
+		if err == nil && taken.Partial {
+			return errors.New("not all was taken back; mend the rest by hand")
 		}
 		return err
 	})

@@ -73,6 +73,7 @@ func Diff(ctx context.Context, workspace string, ids []string, colour bool) (str
 func Restore(ctx context.Context, workspace string, ids []string) (wire.Restored, error) {
 	restored, err := run[wire.Restored](ctx, workspace, append([]string{"restore"}, ids...)...)
 	if len(restored.Left)+len(restored.Uncovered) > 0 && len(restored.Failed) == 0 {
+		restored.Partial = err != nil
 		return restored, nil
 	}
 	return restored, err

@@ -18,6 +18,8 @@ type Restored struct {
 	Left []string `json:"left,omitempty"`
 	// Uncovered says, a sentence each, what changed and stays so, since a checkpoint did not hold it.
 	Uncovered []string `json:"uncovered,omitempty"`
+	// Partial is set by lib/undo where something that the spans changed was left, or was not covered.
+	Partial bool `json:"partial,omitzero"`
 	// Failed says, a sentence each, what could not be put back.
 	Failed []string `json:"failed,omitempty"`
 }

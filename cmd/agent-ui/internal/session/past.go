@@ -159,11 +159,14 @@ func (s *session) takenBack(taken wire.TakenBack) {
 		s.note(fmt.Sprintf("restored %s and %d more", named, more))
 	case named != "":
 		s.note("restored " + named)
-	case len(taken.Left)+len(taken.Failed) == 0:
+	case len(taken.Left)+len(taken.Failed)+len(taken.Uncovered) == 0:
 		s.note("no file needed restoring")
 	}
 	if len(taken.Changed) > 0 && taken.Undo != "" {
 		s.note("checkpoint restore " + taken.Undo + " brings the changes back")
+	}
+	for _, sentence := range taken.Uncovered {
+		s.note(sentence)
 	}
 	if len(taken.Left) > 0 {
 		s.fail(fmt.Errorf("changed since, and so left alone: %s", strings.Join(taken.Left, ", ")))

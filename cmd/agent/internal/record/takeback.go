@@ -89,6 +89,9 @@ func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (taken wire.Ta
 		if len(taken.Left) > 0 {
 			notice += "\n" + fmt.Sprintf(prompts.Notice("left-alone"), named(taken.Left))
 		}
+		if len(taken.Uncovered) > 0 {
+			notice += "\n[" + strings.Join(taken.Uncovered, "; ") + "]"
+		}
 		err = errors.Join(err, r.Tell(ctx, notice))
 	}
 	return taken, err
@@ -149,12 +152,14 @@ func (r *Record) restore(ctx context.Context, turns []int) (all wire.Restored, e
 		} else {
 			for _, paths := range [][]string{restored.Changed, restored.Left} {
 				for i := range paths {
-					paths[i] = filepath.Join(root, paths[i])
+					if !filepath.IsAbs(paths[i]) { // as a linked worktree's refs are
+						paths[i] = filepath.Join(root, paths[i])
+					}
 				}
 			}
 		}
 		all.Changed, all.Left, all.Failed = append(all.Changed, restored.Changed...), append(all.Left, restored.Left...), append(all.Failed, restored.Failed...)
-		err = errors.Join(err, failed)
+		all.Uncovered, all.Partial, err = append(all.Uncovered, restored.Uncovered...), all.Partial || restored.Partial, errors.Join(err, failed)
 	}
 	return all, err
 }
