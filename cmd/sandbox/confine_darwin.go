@@ -13,7 +13,7 @@ import (
 
 func actAsFirstProcess() {}
 
-func confined(ctx context.Context, options plan.Options, jobFor func(*plan.Plan) (job.Job, error)) (status syscall.WaitStatus, err error) {
+func confined(ctx context.Context, options plan.Options, j *job.Job) (status syscall.WaitStatus, err error) {
 	// The path is short, as sockets in it need, and has no symlinks.
 	if options.Scratch, err = os.MkdirTemp("/private/tmp", "sandbox-"); err != nil {
 		return 0, err
@@ -27,17 +27,10 @@ func confined(ctx context.Context, options plan.Options, jobFor func(*plan.Plan)
 	if !options.Net {
 		options.Proxy = listener.Addr().String()
 	}
-	p, err := plan.Make(options)
-	if err != nil {
-		return 0, err
-	}
-	defer p.Close()
-	j, err := jobFor(p)
-	if err != nil {
-		return 0, err
-	}
-	go j.Proxy.Serve(listener)
-	return seatbelt.Run(ctx, j, listener.Addr().(*net.TCPAddr).Port)
+	return j.Run(ctx, options, func() (syscall.WaitStatus, error) {
+		go j.Proxy.Serve(listener)
+		return seatbelt.Run(ctx, *j, listener.Addr().(*net.TCPAddr).Port)
+	})
 }
 
 func mechanism() string { return "Seatbelt" }

@@ -30,7 +30,7 @@ func actAsFirstProcess() {
 	os.Exit(exit.Status(err))
 }
 
-func confined(ctx context.Context, options plan.Options, jobFor func(*plan.Plan) (job.Job, error)) (syscall.WaitStatus, error) {
+func confined(ctx context.Context, options plan.Options, j *job.Job) (syscall.WaitStatus, error) {
 	port := usualProxyPort
 	for slices.Contains(options.Ports, port) {
 		port++
@@ -38,16 +38,7 @@ func confined(ctx context.Context, options plan.Options, jobFor func(*plan.Plan)
 	if !options.Net {
 		options.Proxy = fmt.Sprintf("127.0.0.1:%d", port)
 	}
-	p, err := plan.Make(options)
-	if err != nil {
-		return 0, err
-	}
-	defer p.Close()
-	j, err := jobFor(p)
-	if err != nil {
-		return 0, err
-	}
-	return bubblewrap.Run(ctx, j, port)
+	return j.Run(ctx, options, func() (syscall.WaitStatus, error) { return bubblewrap.Run(ctx, *j, port) })
 }
 
 func mechanism() string {

@@ -48,26 +48,20 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	} else if cmd.Bool("json") {
 		j.Stdout = cmd.Writer
 	}
-	interrupted := make(chan struct{}, 1)
+	j.Interrupted = make(chan struct{}, 1)
 	tool.OnInterrupt(func() { // Ctrl-C is the command's to handle
 		select {
-		case interrupted <- struct{}{}:
+		case j.Interrupted <- struct{}{}:
 		default:
 		}
 	})
-	status, err := confined(ctx, options, func(p *plan.Plan) (job.Job, error) {
-		j.Plan, j.Proxy.Modules = p, proxy.Modules(plan.ModulesPath, p.Modules)
-		if len(interrupted) > 0 {
-			return j, exit.Errorf(exit.Interrupted, "interrupted")
-		}
-		return j, context.Cause(ctx)
-	})
+	status, err := confined(ctx, options, &j)
 	switch {
 	case err != nil:
 		return err
 	case cmd.Bool("explain"):
 		return explain(ctx, cmd.Writer, j)
-	case status.Signaled() && status.Signal() == syscall.SIGINT && len(interrupted) > 0 && !cmd.Bool("json"):
+	case status.Signaled() && status.Signal() == syscall.SIGINT && len(j.Interrupted) > 0 && !cmd.Bool("json"):
 		// After a plain exit, the calling shell would go on with its loop.
 		signal.Reset(syscall.SIGINT)
 		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)

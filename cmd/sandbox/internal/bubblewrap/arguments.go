@@ -51,7 +51,10 @@ func (a *arguments) describe(p *plan.Plan) {
 	}
 	rules, pins := p.Rules(), p.Pins()
 	if rules[0].Path == "/" {
-		a.mount(rules[0], pins["/"])
+		a.mount(rules[0], nil)
+		for _, pin := range pins["/"] { // what the root folder covers would be dropped
+			a.add("--bind", pin, pin)
+		}
 		rules = rules[1:]
 	}
 	a.add("--dev", "/dev", "--proc", "/proc")

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -143,7 +144,7 @@ func (k *keeper) mend() bool {
 		}
 		if info, err := os.Lstat(k.inside(rule.Path)); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 			continue
-		} else if err := k.cover(rule, info.IsDir()); err != nil && err != unix.ENOENT {
+		} else if err := k.cover(rule, info.IsDir()); err != nil && !errors.Is(err, unix.ENOENT) {
 			term.Warn("%s was replaced, and cannot be covered again: %v; the command is ended, so start it anew", rule.Path, err)
 			k.abort()
 			return false

@@ -3,6 +3,7 @@
 package bubblewrap
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"syscall"
@@ -55,7 +56,7 @@ func runInChild(steps []step) error {
 		return err
 	}
 	var status syscall.WaitStatus
-	for err := error(syscall.EINTR); errno == 0 && err == syscall.EINTR; {
+	for err := error(syscall.EINTR); errno == 0 && errors.Is(err, syscall.EINTR); {
 		_, err = syscall.Wait4(int(child), &status, 0, nil)
 	}
 	if errno == 0 && status != 0 {

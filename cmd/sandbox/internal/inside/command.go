@@ -3,6 +3,7 @@
 package inside
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"sync"
@@ -46,7 +47,7 @@ func inCallersGroup(pid int) bool {
 func (c *command) wait() (status syscall.WaitStatus) {
 	for {
 		pid, err := syscall.Wait4(-1, &status, 0, nil)
-		if pid == c.pid || err == syscall.ECHILD {
+		if pid == c.pid || errors.Is(err, syscall.ECHILD) {
 			return status
 		}
 	}

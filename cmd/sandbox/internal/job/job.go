@@ -2,6 +2,7 @@
 package job
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/signal"
@@ -11,6 +12,7 @@ import (
 
 	"kumi/cmd/sandbox/internal/plan"
 	"kumi/cmd/sandbox/internal/proxy"
+	"kumi/lib/exit"
 )
 
 // Grace is how long a command may take to end after SIGTERM or SIGHUP.
@@ -22,6 +24,23 @@ type Job struct {
 	Plan   *plan.Plan
 	Proxy  *proxy.Proxy
 	Stdout io.Writer
+	// Interrupted holds a value once there has been a Ctrl-C.
+	Interrupted chan struct{}
+}
+
+// Run makes the plan, which lasts for as long as confine runs.
+func (j *Job) Run(ctx context.Context, options plan.Options, confine func() (syscall.WaitStatus, error)) (status syscall.WaitStatus, err error) {
+	if j.Plan, err = plan.Make(options); err != nil {
+		return 0, err
+	}
+	defer j.Plan.Close()
+	j.Proxy.Modules = proxy.Modules(plan.ModulesPath, j.Plan.Modules)
+	if len(j.Interrupted) > 0 {
+		return 0, exit.Errorf(exit.Interrupted, "interrupted")
+	} else if ctx.Err() != nil {
+		return 0, context.Cause(ctx)
+	}
+	return confine()
 }
 
 // Signals returns the signals that are passed on to the command. One that is ignored, as under nohup, stays so.

@@ -87,7 +87,7 @@ func (p *Plan) plantedLink(at place) string {
 // isUntrusted leaves out what stays hidden in a writable folder: a home below it, or a home's dotted names.
 func (p *Plan) isUntrusted(path string) bool {
 	return slices.ContainsFunc(p.untrusted, func(folder string) bool {
-		if within(p.home, folder) && (within(path, p.home) && folder != p.home || strings.HasPrefix(path, p.home+"/.")) {
+		if within(p.home, folder) && (within(path, p.home) && folder != p.home || strings.HasPrefix(path, p.home+"/.") && !within(path, p.home+"/.git")) {
 			return false
 		}
 		return within(path, folder) && (folder != "/" || p.At(path).Why != "system" && filepath.Dir(path) != "/")
