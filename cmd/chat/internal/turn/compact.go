@@ -159,7 +159,7 @@ func (c *compactor) propose(ctx context.Context, p plan) error {
 		return fmt.Errorf("cannot compact the conversation: %w", err)
 	}
 	if p.isCut {
-		term.Warn("the conversation's value %s is too long for this model's context, so the summary has only its start and its end", wire.KeepKey)
+		term.Warn("the task and the kept notes are too long for this model's context, so the summary quotes only a part of them")
 	}
 	before := cmp.Or(c.pending.TokensBefore, c.tokens())
 	c.conversation.Propose(summary, p.replaced[len(p.replaced)-1].Number, p.ending)

@@ -22,7 +22,10 @@ func (p *plan) quoteTask(free int) {
 	keep, task := p.ending.Keep, strings.TrimSpace(p.Task.Content)
 	if p.Task.Tokens > smallTask && p.Task.Tokens+tokens.Estimate(keep) > free {
 		// There is no room for both, so as much of it as Keep has must do.
-		keep, task = p.Keep, task[:min(len(task), smallTask)]
+		if strings.Contains(p.Keep, task[:min(len(task), smallTask)]) {
+			p.isCut = p.isCut || !strings.Contains(keep, task)
+			return
+		}
 	}
 	if !strings.Contains(keep, task) {
 		p.ending.Task = p.Task.Content

@@ -12,7 +12,7 @@ type plan struct {
 	store.History
 	replaced, kept []store.Sized
 	ending         store.Ending
-	// isCut is set if the ending lacks a part of Keep.
+	// isCut is set if the ending lacks a part of Keep or of the task.
 	isCut bool
 	// least is the tokens of all that is sent beside the summary.
 	least int

@@ -23,8 +23,9 @@ var agentLong = measure.Case{
 		longRun("1,000 steps, context unknown", "mock/m", 1000),
 	},
 	Targets: []measure.Target{
-		measure.Step("1,000 steps", "100 steps", 900).AtMost(3),
-		measure.Step("5,000 steps", "1,000 steps", 4000).AtMost(3),
+		measure.Step("1,000 steps", "100 steps", 900),
+		measure.Step("5,000 steps", "1,000 steps", 4000),
+		measure.Cost("5,000 steps", "1,000 steps").AtMost(5.5), // five, and a tenth for noise
 		measure.Growth("5,000 steps", "1,000 steps").AtMost(2),
 	},
 }
