@@ -69,7 +69,12 @@ func readOptions(cmd *cli.Command) (options session.Options, err error) {
 			return options, err
 		}
 	}
-	absolute := func(path string) (string, error) { return workspace.Absolute(path, ".") }
+	absolute := func(path string) (string, error) { // the sandbox must see its symlinks, to judge them
+		if _, err := workspace.Resolve(path, "."); err != nil {
+			return "", err
+		}
+		return workspace.Absolute(path, ".")
+	}
 	if err := cmp.Or(each(options.AddDirs, workspace.Folder), each(options.Openings.Write, workspace.Folder), each(options.Openings.Read, absolute)); err != nil {
 		return options, err
 	}

@@ -28,7 +28,7 @@ func (s *Session) startShell(ctx context.Context, mode string, surroundings wire
 		if err := os.MkdirAll(s.socket.Empty, dirs.DirMode); err != nil {
 			return err
 		}
-		openings := confine.Openings{Read: s.scene.Readable, Hosts: s.openings.Hosts, Ports: s.openings.Ports, Net: s.openings.Net}
+		openings := confine.Openings{Read: present(s.scene.Readable), Hosts: s.openings.Hosts, Ports: s.openings.Ports, Net: s.openings.Net}
 		setup.Dir, setup.Sandbox, surroundings.Dir = s.socket.Empty, append(openings.Args(), "--workspace="+s.socket.Empty), ""
 	case s.confines(mode):
 		setup.Sandbox = s.sandboxFlags(mode)

@@ -70,7 +70,7 @@ func (s *Session) outside(ctx context.Context, request wire.Outside, emit rpc.Em
 	if request.Argv, err = s.gate.Outside(ctx, s.from(), request); err != nil {
 		return wire.OutsideEnded{}, err
 	}
-	return socket.Outside{Env: s.scene.OwnEnv, Roots: slices.Concat(s.roots, s.openings.Write), Secrets: s.secrets}.Run(ctx, request, emit)
+	return socket.Outside{Env: s.scene.OwnEnv, Roots: slices.Concat(s.roots, s.openings.Write), Secrets: s.secrets, Links: s.scene.Links}.Run(ctx, request, emit)
 }
 
 func (s *Session) changePlan(_ context.Context, change wire.ChangePlan, _ rpc.Emit) (_ wire.Plan, err error) {

@@ -97,20 +97,17 @@ func (t *team) has(feature string) bool { return !slices.Contains(t.Off, feature
 
 // open works out what the sandbox lets through.
 func (t *team) open(options Options, offline bool) {
-	// The settings hold for every project, so a path that this one lacks is no fault.
-	present := func(paths []string) (found []string) {
+	full := func(paths []string) (found []string) {
 		for _, path := range paths {
-			if full, err := workspace.Absolute(path, options.Workspace); err == nil {
-				if _, err := os.Stat(full); err == nil {
-					found = append(found, full)
-				}
+			if path, err := workspace.Absolute(path, options.Workspace); err == nil {
+				found = append(found, path)
 			}
 		}
 		return found
 	}
 	given := options.Openings
 	t.openings = confine.Openings{
-		Write: slices.Concat(options.AddDirs, given.Write, present(t.Write)), Read: slices.Concat(given.Read, present(t.Read), t.scene.Readable),
+		Write: slices.Concat(options.AddDirs, given.Write, full(t.Write)), Read: slices.Concat(given.Read, full(t.Read), t.scene.Readable),
 		Ports: slices.Concat(given.Ports, t.Ports),
 	}
 	if !offline {
@@ -127,10 +124,19 @@ func (t *team) sandboxFlags(mode string) []string {
 	if mode == wire.ModeAsk {
 		openings = confine.Openings{Read: openings.Read}
 	}
+	openings.Read, openings.Write = present(openings.Read), present(openings.Write)
 	for _, name := range t.PassEnv {
 		flags = append(flags, "--pass-env="+name)
 	}
 	return append(flags, openings.Args()...)
+}
+
+// present leaves out what does not exist: the settings hold for every project, and a path may go during a session.
+func present(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
 }
 
 func (t *team) checkMode(mode string) error {

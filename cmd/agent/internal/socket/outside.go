@@ -25,6 +25,8 @@ type Outside struct {
 	Env     []string
 	Roots   []string
 	Secrets *mask.Secrets
+	// Links is the folder of the utilities, whose names mean the same outside.
+	Links string
 }
 
 // Run runs one, with no terminal. Its output is masked before it goes back in, where it could be encoded.
@@ -32,14 +34,15 @@ func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (
 	folders := o.searchPath()
 	program := request.Argv[0]
 	if !strings.Contains(program, "/") {
-		found := slices.IndexFunc(folders, func(folder string) bool {
+		all := append([]string{o.Links}, folders...)
+		found := slices.IndexFunc(all, func(folder string) bool {
 			_, err := exec.LookPath(filepath.Join(folder, program))
-			return err == nil
+			return err == nil && folder != ""
 		})
 		if found < 0 {
 			return wire.OutsideEnded{}, exit.Errorf(exit.Missing, "%s is not on the user's PATH; for a program in the workspace, give its path", program)
 		}
-		program = filepath.Join(folders[found], program)
+		program = filepath.Join(all[found], program)
 	}
 	stdout, stderr := &masked{o.Secrets.Stream(), emit, false}, &masked{o.Secrets.Stream(), emit, true}
 	cmd := exec.CommandContext(ctx, program, request.Argv[1:]...)

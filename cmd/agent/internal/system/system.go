@@ -13,6 +13,7 @@ import (
 
 	"kumi/lib/config"
 	"kumi/lib/dirs"
+	"kumi/lib/skillset"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 	"kumi/prompts"
@@ -25,7 +26,7 @@ type Scene struct {
 	Links     string
 	// OwnEnv is this process's environment without the providers' keys, and Env is that with the utilities first on PATH.
 	OwnEnv, Env []string
-	// Readable is what a sandbox must show for the utilities, skills and templates to work.
+	// Readable is what a sandbox must show for the utilities, skills and templates to work, where it exists.
 	Readable []string
 	// Files are those that the instructions came from.
 	Files []string
@@ -51,11 +52,9 @@ func Read(ctx context.Context, settings *config.Settings, agent config.Agent) (s
 		s.skills, s.Readable = Skills(ctx)
 	}
 	if templates, err := dirs.Config("prompts"); err == nil {
-		if _, err := os.Stat(templates); err == nil {
-			s.Readable = append(s.Readable, templates)
-		}
+		s.Readable = append(s.Readable, templates)
 	}
-	s.Env = append(slices.Clone(s.OwnEnv), config.TrustedVariable+"="+settings.Digest)
+	s.Env = append(slices.Clone(s.OwnEnv), config.TrustedVariable+"="+settings.Digest, skillset.Variable())
 	if s.Links, err = link(s.Utilities); err != nil {
 		term.Warn("the model may not find its utilities: %v", err)
 		return s, nil
