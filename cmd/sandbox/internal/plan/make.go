@@ -53,6 +53,8 @@ func Make(options Options) (_ *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
+	// A private folder cannot be made in one of the user's, and where it is missing there is nothing to cover.
+	maps.DeleteFunc(p.rules, func(path string, rule Rule) bool { return rule.Seen == nil && p.Around(path).Access.Visible() })
 	settings := p.askGit()
 	p.hideCredentials()
 	p.forgetNeedlessReads()
