@@ -33,11 +33,11 @@ func (g *Gate) Forbids(command string) error {
 }
 
 // Command judges a command for the shell.
-func (g *Gate) Command(ctx context.Context, from Origin, command string, shell func() policy.Shell) (Pass, error) {
+func (g *Gate) Command(ctx context.Context, from Origin, command string, shell func() *policy.Shell) (Pass, error) {
 	if err := g.Forbids(command); err != nil || from.Mode != wire.ModeAsk {
 		return Pass{Verdict: policy.Verdict{Way: policy.Direct}}, err
 	}
-	pass := Pass{Verdict: g.currentRules().Judge(command, shell())}
+	pass := Pass{Verdict: g.judge(command, shell())}
 	if pass.Way != policy.AfterYes {
 		return pass, nil
 	}
@@ -56,10 +56,17 @@ func (g *Gate) Command(ctx context.Context, from Origin, command string, shell f
 	answer, err := g.ask(ctx, from, question, nil, g.granter(ctx, pass.Patterns))
 	pass.Way, pass.Auto = policy.Direct, answer.Answer == wire.AutoSession || answer.Answer == wire.AutoProject
 	if err == nil && answer.Command != "" && answer.Command != command {
-		pass.Edited, pass.Programs = answer.Command, g.currentRules().Judge(answer.Command, shell()).Programs
+		pass.Edited, pass.Programs = answer.Command, g.judge(answer.Command, shell()).Programs
 		err = g.Forbids(answer.Command)
 	}
 	return pass, err
+}
+
+func (g *Gate) judge(command string, shell *policy.Shell) policy.Verdict {
+	if shell == nil {
+		return policy.Verdict{Why: "the shell's directory and exports are not known"}
+	}
+	return g.currentRules().Judge(command, *shell)
 }
 
 // Input judges keys for a running command, which in ask mode may be unconfined.

@@ -75,7 +75,8 @@ func (r *Record) saveKeep(ctx context.Context) error {
 	room := mostKept
 	for i, turn := range slices.Backward(r.Turns) {
 		for j, text := range slices.Backward(turn.Said) {
-			if isTask := i == len(r.Turns)-1 && j == 0; isTask || len(text) <= room {
+			// The task is the first message of this turn, or where that only says to go on, of the session.
+			if isTask := j == 0 && (i == 0 || i == len(r.Turns)-1); isTask || len(text) <= room {
 				said, room = append(said, "<user>\n"+text+"\n</user>"), room-len(text)
 			}
 		}

@@ -58,7 +58,7 @@ func (s *Session) saveState(ctx context.Context) error {
 	if s.record.Dir == "" {
 		return nil
 	}
-	return cmp.Or(s.record.Encode(ctx, record.Surroundings, s.shell.Portable()), s.savePlan(ctx))
+	return cmp.Or(s.record.Encode(ctx, record.Surroundings, s.shell.Legacy()), s.savePlan(ctx))
 }
 
 func (s *Session) savePlan(ctx context.Context) error {

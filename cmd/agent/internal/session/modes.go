@@ -2,8 +2,10 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"kumi/cmd/agent/internal/shell"
 	"kumi/lib/confine"
@@ -18,7 +20,7 @@ func (s *Session) confines(mode string) bool {
 	return mode == wire.ModeRead || mode == wire.ModeAuto || !s.has("filesystem")
 }
 
-func (s *Session) startShell(ctx context.Context, mode string, surroundings wire.Surroundings) (err error) {
+func (s *Session) startShell(ctx context.Context, mode string, surroundings shell.Legacy) (err error) {
 	setup := shell.Setup{
 		Dir: s.dir, Secrets: s.secrets, Host: rpc.Handle(s.host),
 		Env: append(slices.Clone(s.scene.Env), "KUMI_AGENT="+s.socket.Path, "KUMI_JOBS="+s.socket.Jobs),
@@ -44,10 +46,15 @@ func (s *Session) startShell(ctx context.Context, mode string, surroundings wire
 	if s.shell = started; surroundings.Dir == "" {
 		surroundings.Dir = setup.Dir
 	}
+	if surroundings.Confined && setup.Sandbox == nil && mode == wire.ModeAsk {
+		if removed := surroundings.Disarm(); len(removed) > 0 {
+			s.notify("", fmt.Sprintf(prompts.Notice("disarmed"), strings.Join(removed, ", ")))
+		}
+	}
 	if surroundings.Dir == setup.Dir && len(surroundings.Exports)+len(surroundings.Unset) == 0 {
 		return nil
 	}
-	notes, err := s.shell.Resume(ctx, surroundings)
+	notes, err := s.shell.Resume(ctx, surroundings.Surroundings)
 	for _, note := range notes {
 		s.notify("", "["+note+"]")
 	}
@@ -61,9 +68,9 @@ func (s *Session) settleMode(ctx context.Context) error {
 	if s.shell != nil && mode == was && !s.shell.Ended() {
 		return nil
 	}
-	var surroundings wire.Surroundings
+	var surroundings shell.Legacy
 	if s.shell != nil {
-		surroundings = s.shell.Portable()
+		surroundings = s.shell.Legacy()
 		_ = s.shell.Close() // however it ended, the new one takes over
 		s.shell = nil
 	}

@@ -65,7 +65,7 @@ func Start(ctx context.Context, options Options, open wire.Open, audience *Audie
 	s := &Session{team: t, audience: audience, record: kept, wanted: options.Set, defaults: wire.Prompt{Check: options.Check, Schema: options.Schema}}
 	s.wanted.Mode, s.wanted.Model = cmp.Or(options.Mode, t.Mode), cmp.Or(options.Model, kept.Value(record.Model))
 	s.wanted.System = cmp.Or(options.System, new(kept.Value(record.System)))
-	var left wire.Surroundings
+	var left shell.Legacy
 	if kept.Value(record.Workspace) == options.Workspace {
 		err = kept.Decode(record.Surroundings, &left)
 	}
@@ -124,7 +124,7 @@ func SystemPrompt(ctx context.Context, options Options, conversation string) (st
 	return t.scene.Prompt(cmp.Or(options.Mode, t.Mode), *cmp.Or(options.System, new(kept.Value(record.System)))), nil
 }
 
-func (s *Session) start(ctx context.Context, surroundings wire.Surroundings) (err error) {
+func (s *Session) start(ctx context.Context, surroundings shell.Legacy) (err error) {
 	s.opened, s.plan = s.record.Opened, s.record.Plan
 	if s.socket, err = socket.Listen(); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"kumi/cmd/agent/internal/models"
 	"kumi/cmd/agent/internal/record"
+	"kumi/cmd/agent/internal/shell"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
@@ -67,7 +68,7 @@ func (s *Session) spawn(ctx context.Context, request wire.Subagent) (*Session, e
 	child := &Session{team: s.team, audience: &Audience{}, record: kept, parent: s, depth: s.depth + 1, steps: request.MaxSteps, wanted: wire.Set{
 		Mode: request.Mode, Model: cmp.Or(request.Model, own.Model), Reasoning: cmp.Or(request.Reasoning, own.Reasoning), System: new(joined(*own.System, prompts.Part("subagent"), request.System)),
 	}}
-	if err := child.start(ctx, wire.Surroundings{Dir: request.Dir}); err != nil {
+	if err := child.start(ctx, shell.Legacy{Surroundings: wire.Surroundings{Dir: request.Dir}}); err != nil {
 		return nil, cmp.Or(err, child.Close())
 	}
 	return child, nil

@@ -32,7 +32,8 @@ type Shell struct {
 	process *sibling.Coprocess
 	sandbox *sandbox
 	state   wire.Surroundings
-	worked  bool
+	// worked is set once the state has been read, and stale while it could not be.
+	worked, stale bool
 	// preview and results each mask the same output, which reaches them in different pieces.
 	preview, results *mask.Stream
 }
@@ -92,7 +93,7 @@ func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func
 		result.Output += s.results.End()
 		_ = show(s.preview.End()) // a broken output fails the next event too
 		s.results = nil
-		_ = s.readState(context.WithoutCancel(ctx)) // as does a shell that has gone
+		_ = s.readState(context.WithoutCancel(ctx)) // a failure leaves it stale
 	}
 	return result, err
 }
@@ -111,24 +112,18 @@ func Kind(request wire.ShellRequest) string {
 
 func (s *Shell) readState(ctx context.Context) error {
 	var state wire.Surroundings
-	if err := s.process.Do(ctx, wire.ShellState, nil, &state, nil); err != nil {
-		return err
+	err := s.process.Do(ctx, wire.ShellState, nil, &state, nil)
+	if s.stale = err != nil; !s.stale {
+		s.state, s.worked = state, true
 	}
-	s.state, s.worked = state, true
-	return nil
+	return err
 }
 
-// Portable returns what another shell needs to take over, which holds no secret.
-func (s *Shell) Portable() wire.Surroundings {
-	exports := maps.Clone(s.state.Exports)
-	maps.DeleteFunc(exports, func(name, value string) bool {
-		return name == "KUMI_AGENT" || name == "KUMI_JOBS" || s.Secrets.IsSecret(name, value)
-	})
-	return wire.Surroundings{Dir: s.state.Dir, Exports: exports, Unset: s.state.Unset}
-}
-
-// ForPolicy returns the state in which the next command would run.
-func (s *Shell) ForPolicy() policy.Shell {
+// ForPolicy returns the state in which the next command would run, or nil if that is not known.
+func (s *Shell) ForPolicy() *policy.Shell {
+	if s.stale {
+		return nil
+	}
 	env := map[string]string{}
 	for _, variable := range s.Env {
 		if name, value, _ := strings.Cut(variable, "="); !slices.Contains(s.state.Unset, name) {
@@ -136,7 +131,7 @@ func (s *Shell) ForPolicy() policy.Shell {
 		}
 	}
 	maps.Copy(env, s.state.Exports)
-	return policy.Shell{Dir: s.state.Dir, Env: env, Shadowed: s.state.Shadowed}
+	return &policy.Shell{Dir: s.state.Dir, Env: env, Shadowed: s.state.Shadowed}
 }
 
 // HasWorked reports whether the shell has ever answered.
