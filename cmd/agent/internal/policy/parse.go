@@ -30,12 +30,21 @@ func parse(command string) (*syntax.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be parsed (%w)", err)
 	}
-	nodes := 0
+	nodes, substitutedTo := 0, uint(0)
 	for node := range syntax.Preorder(file) {
 		if nodes++; nodes > maxNodes {
 			return nil, errors.New("it has too many parts")
 		}
-		if what := ambiguity(command, node); what != "" {
+		what := ambiguity(command, node)
+		switch node := node.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			substitutedTo = max(substitutedTo, node.End().Offset())
+		case *syntax.Redirect:
+			if isHeredoc(node) {
+				what = heredocAmbiguity(command, node, node.Pos().Offset() < substitutedTo)
+			}
+		}
+		if what != "" {
 			return nil, fmt.Errorf("it has %s, which shells read in different ways", what)
 		}
 	}
@@ -56,10 +65,6 @@ func ambiguity(command string, node syntax.Node) string {
 	case *syntax.Lit:
 		if strings.HasSuffix(node.Value, "$") && strings.HasPrefix(command[min(int(node.Pos().Offset())+len(node.Value), len(command)):], "\\\n") {
 			return "a line break after a $"
-		}
-	case *syntax.Redirect:
-		if isHeredoc(node) {
-			return heredocAmbiguity(command, node)
 		}
 	case *syntax.CmdSubst:
 		// Bash ends it at the next backquote, even one in quotes or a comment.
@@ -97,7 +102,11 @@ func quotedSubstitution(root syntax.Node) (what string) {
 }
 
 // heredocAmbiguity looks for a line at which bash would end a heredoc, though the parser did not.
-func heredocAmbiguity(command string, heredoc *syntax.Redirect) string {
+// In a substitution, any line does that starts with the word and has a ).
+func heredocAmbiguity(command string, heredoc *syntax.Redirect, isSubstituted bool) string {
+	if !heredoc.ClosePos.IsValid() {
+		return "a heredoc with no end"
+	}
 	spelt := source(command, heredoc.Word)
 	end := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(spelt)
 	if strings.ContainsAny(end, "$`\n") || strings.Contains(spelt[1:], `\`) {
@@ -114,7 +123,7 @@ func heredocAmbiguity(command string, heredoc *syntax.Redirect) string {
 		if heredoc.Op == syntax.DashHdoc {
 			line = strings.TrimLeft(line, "\t")
 		}
-		if rest, starts := strings.CutPrefix(line, end); starts && (rest == "\n" || strings.HasPrefix(strings.TrimLeft(rest, " \t"), ")")) {
+		if rest, starts := strings.CutPrefix(line, end); starts && (rest == "\n" || isSubstituted && strings.Contains(rest, ")")) {
 			return "a heredoc with two ends"
 		}
 	}
@@ -125,11 +134,16 @@ func isHeredoc(r *syntax.Redirect) bool { return r.Op == syntax.Hdoc || r.Op == 
 
 // heredocSource returns the lines of a heredoc as they are written.
 func heredocSource(command string, heredoc *syntax.Redirect) string {
-	if heredoc.Hdoc == nil || !heredoc.ClosePos.IsValid() {
-		return ""
-	}
 	lineStart := func(at syntax.Pos) int { return strings.LastIndex(command[:at.Offset()], "\n") + 1 }
-	return command[lineStart(heredoc.Hdoc.Pos()):lineStart(heredoc.ClosePos)]
+	end := lineStart(heredoc.ClosePos)
+	start := end
+	if heredoc.Hdoc != nil {
+		start = lineStart(heredoc.Hdoc.Pos())
+	}
+	for strings.HasSuffix(command[:start], "\n\\\n") { // lines that the parser skips
+		start -= 2
+	}
+	return command[start:end]
 }
 
 // inputOf returns what a heredoc or a here-string feeds, if nothing in it is expanded.
