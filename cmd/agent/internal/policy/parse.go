@@ -73,6 +73,11 @@ func ambiguity(command string, node syntax.Node) string {
 		}
 	case *syntax.ParamExp, *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.CStyleLoop, *syntax.LetClause:
 		return quotedSubstitution(node)
+	case *syntax.Redirect:
+		// Bash expands the word twice if it turns out to name a file.
+		if node.Op == syntax.DplOut && strings.ContainsAny(flatten(node.Word.Parts, nil).text, "$`(") {
+			return "a quoted substitution after >&"
+		}
 	case *syntax.Assign:
 		if node.Index != nil {
 			return quotedSubstitution(node.Index)
