@@ -17,6 +17,7 @@ demo: build
 
 test: build
 	KUMI_TEST_BIN="$$PWD/bin" go test -count=1 ./...
+	@bin/sandbox -- true || echo "skipped the tests that need a sandbox"
 
 test-race:
 	go build -race -o bin/race/ $(PROGRAMS)

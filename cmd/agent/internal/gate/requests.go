@@ -20,9 +20,9 @@ func (from Origin) free(utility string) bool {
 	return from.Mode == wire.ModeYolo || from.Mode == wire.ModeAsk && slices.Contains(from.Covered, utility)
 }
 
-// HostName spells a host with its port, where that is not the web's.
+// HostName spells a host with its port, where that is not the web's. A bare name stands for every port, which on loopback is all of the user's services.
 func HostName(host wire.Host) string {
-	if host.Port == 80 || host.Port == 443 {
+	if (host.Port == 80 || host.Port == 443) && !confine.IsLoopback(confine.Canonical(host.Host)) {
 		return host.Host
 	}
 	return net.JoinHostPort(host.Host, strconv.Itoa(host.Port))
@@ -34,7 +34,7 @@ func (g *Gate) Host(ctx context.Context, from Origin, host wire.Host) error {
 	if g.Offline {
 		return forbid("offline is set")
 	}
-	if err := confine.CheckHost(name); err != nil || strings.Contains(name, "*") || name == confine.Registries {
+	if err := confine.CheckHost(name); err != nil || strings.Contains(name, "*") || strings.EqualFold(name, confine.Registries) {
 		return forbid("that is no host's name") // as a pattern, it would stand for more than it seems to
 	}
 	var allowed, refused bool

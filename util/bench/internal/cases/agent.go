@@ -37,7 +37,6 @@ var agentSandboxed = measure.Case{
 	Entrants: []measure.Entrant{
 		{Name: "kumi", Client: rig.Kumi("agent", "--no-confirm", "-m"), Job: task{kumiDialect, steps, false}.run},
 		{Name: "kumi, 1 step", Client: rig.Kumi("agent", "--no-confirm", "-m"), Job: task{kumiDialect, 1, false}.run},
-		{Name: "kumi, ask mode", Client: rig.Kumi("agent", "-m"), Job: task{kumiDialect, steps, false}.run},
 		{Name: "codex", Client: codexIn("workspace-write"), Job: task{codexDialect, steps, false}.run},
 	},
 	Targets: []measure.Target{measure.Speed("kumi", "codex").AtLeast(10), measure.Step("kumi", "kumi, 1 step", steps-1).AtMost(3), measure.FirstRequest("kumi").Under(4000)},
