@@ -23,6 +23,7 @@ import (
 
 	"kumi/lib/dirs"
 	"kumi/lib/files"
+	"kumi/lib/process"
 	"kumi/lib/version"
 	"kumi/lib/wire"
 )
@@ -122,7 +123,7 @@ func (d Daemon) launch(base string, cmd *exec.Cmd) (net.Conn, error) {
 	}
 	defer held.Close()
 
-	closeInheritedOnExec()
+	process.KeepDescriptors() // the daemon would hold them for hours
 	cmd.ExtraFiles = []*os.File{socket, held}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if cmd.Dir == "" {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"syscall"
 
 	"kumi/lib/dirs"
@@ -37,15 +36,4 @@ func RuntimeDir() (string, error) {
 		return "", exit.Errorf(exit.Config, "%s is not a folder of mode 0700 that you own; remove it, or set XDG_RUNTIME_DIR", dir)
 	}
 	return dir, nil
-}
-
-// closeInheritedOnExec keeps descriptors that our own caller left open, such
-// as a pipe or flock(1)'s lock, out of the daemon, which would hold them for hours.
-func closeInheritedOnExec() {
-	open, _ := os.ReadDir("/dev/fd")
-	for _, entry := range open {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
-			syscall.CloseOnExec(fd)
-		}
-	}
 }

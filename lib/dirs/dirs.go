@@ -66,6 +66,12 @@ func Upwards(dir string) func(yield func(string) bool) {
 	}
 }
 
+// Within reports whether path is folder, or lies in it, by their names alone.
+func Within(folder, path string) bool {
+	inside, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
 // Repository returns the nearest folder at or above dir that has a .git, or "".
 func Repository(dir string) string {
 	for folder := range Upwards(dir) {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"kumi/lib/process"
 )
 
 // terminal runs a shell command on a terminal of its own, and types each KEYS
@@ -37,10 +39,7 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	_ = cmd.Wait()
-	status := cmd.ProcessState.ExitCode()
-	if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
-		status = 128 + int(ended.Signal())
-	}
+	status := process.Status(cmd.ProcessState.Sys().(syscall.WaitStatus))
 	_, _ = fmt.Fprintf(ts.Stdout(), "%sexit %d\n", bytes.ReplaceAll(screen, []byte("\r\n"), []byte("\n")), status)
 	if len(script) > 0 {
 		ts.Fatalf("%q never appeared in:\n%s", script[0], screen)

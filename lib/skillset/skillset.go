@@ -105,7 +105,7 @@ func Here() (Places, error) {
 	places := Places{Top: cmp.Or(repository, here)}
 	places.Home, _ = filepath.EvalSymlinks(from.Home)
 	own := filepath.Join(places.Top, ".kumi")
-	if Within(places.Top, from.Project) {
+	if dirs.Within(places.Top, from.Project) {
 		own = from.Project
 	} else if from.Project != "" && repository == "" {
 		own, places.Top = from.Project, filepath.Dir(from.Project)
@@ -143,10 +143,4 @@ func (from origin) userFolders() []Folder {
 		}
 	}
 	return folders
-}
-
-// Within reports whether path is folder, or lies in it, by their names alone.
-func Within(folder, path string) bool {
-	inside, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(inside)
 }

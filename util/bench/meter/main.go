@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"kumi/lib/process"
 )
 
 const figuresDescriptor = 3
@@ -22,10 +24,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "meter:", err)
 		os.Exit(1)
 	}
-	if status.Signaled() {
-		os.Exit(128 + int(status.Signal()))
-	}
-	os.Exit(status.ExitStatus())
+	os.Exit(process.Status(status))
 }
 
 func run(argv []string) (status syscall.WaitStatus, err error) {

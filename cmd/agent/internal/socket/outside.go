@@ -15,6 +15,7 @@ import (
 	"kumi/cmd/agent/internal/mask"
 	"kumi/cmd/agent/internal/workspace"
 	"kumi/lib/exit"
+	"kumi/lib/process"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
 )
@@ -59,10 +60,7 @@ func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		return wire.OutsideEnded{}, context.Cause(ctx)
 	}
-	status := cmd.ProcessState.ExitCode()
-	if ended := cmd.ProcessState.Sys().(syscall.WaitStatus); ended.Signaled() {
-		status = 128 + int(ended.Signal())
-	}
+	status := process.Status(cmd.ProcessState.Sys().(syscall.WaitStatus))
 	return wire.OutsideEnded{Status: status}, errors.Join(stdout.send(stdout.End()), stderr.send(stderr.End()))
 }
 

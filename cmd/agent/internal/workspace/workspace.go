@@ -58,10 +58,7 @@ func Absolute(path, base string) (_ string, err error) {
 
 // Holds reports whether path is one of the roots, or within one.
 func Holds(roots []string, path string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool {
-		relative, err := filepath.Rel(root, path)
-		return err == nil && filepath.IsLocal(relative)
-	})
+	return slices.ContainsFunc(roots, func(root string) bool { return dirs.Within(root, path) })
 }
 
 // CheckForAuto refuses roots in which a write could reach the user's shell profile, and so get out of the sandbox.

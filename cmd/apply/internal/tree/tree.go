@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"unicode"
 
+	"kumi/lib/dirs"
 	"kumi/lib/exit"
 )
 
@@ -136,10 +137,7 @@ func (t *Tree) Resolve(name string) (string, error) {
 	return filepath.Rel(t.dir, resolved)
 }
 
-func (t *Tree) isInside(path string) bool {
-	relative, err := filepath.Rel(t.dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
+func (t *Tree) isInside(path string) bool { return dirs.Within(t.dir, path) }
 
 // judge tells a bad path from a fault of the machine.
 func judge(err error, inside bool) error {

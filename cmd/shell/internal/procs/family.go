@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"kumi/lib/process"
 )
 
 const (
@@ -17,24 +19,17 @@ const (
 	killGrace = 3 * time.Second
 )
 
-// Process is one that has not yet ended.
-type Process struct {
-	PID, Parent, Group, Session int
-	// Busy means that it is computing, or waiting for a disk.
-	Busy bool
-}
-
 // Family is all the descendants of this process. It collects every child that
 // ends, so nothing else in the process may wait for one.
 type Family struct {
+	adopts  bool
 	mu      sync.Mutex
 	watched map[int]chan int
 }
 
 // Adopt makes this process the parent of its orphaned descendants, where the system can.
 func Adopt() *Family {
-	adoptOrphans()
-	f := &Family{watched: map[int]chan int{}}
+	f := &Family{adopts: process.AdoptOrphans(), watched: map[int]chan int{}}
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGCHLD)
 	go func() {
@@ -73,25 +68,22 @@ func (f *Family) collect() bool {
 			return err == nil
 		}
 		if watcher := f.watched[pid]; watcher != nil {
-			if delete(f.watched, pid); how.Signaled() {
-				watcher <- 128 + int(how.Signal())
-			} else {
-				watcher <- how.ExitStatus()
-			}
+			delete(f.watched, pid)
+			watcher <- process.Status(how)
 		}
 	}
 }
 
 // Members returns the descendants, and whatever else is in the given session.
-func (*Family) Members(session int) []Process {
-	children := map[int][]Process{}
+func (*Family) Members(session int) []process.Process {
+	children := map[int][]process.Process{}
 	self := os.Getpid()
-	for _, process := range list() {
-		parent := process.Parent
-		if process.Session == session {
+	for _, member := range process.List() {
+		parent := member.Parent
+		if member.Session == session {
 			parent = self
 		}
-		children[parent] = append(children[parent], process)
+		children[parent] = append(children[parent], member)
 	}
 	members := children[self]
 	for i := 0; i < len(members); i++ {
@@ -108,21 +100,21 @@ func (f *Family) End(session int) (others bool) {
 	asked := map[int]bool{}
 	for pause := 200 * time.Microsecond; time.Since(started) < killGrace; pause = min(2*pause, 10*time.Millisecond) {
 		hasChildren := f.collect()
-		if adoptsOrphans && !hasChildren {
+		if f.adopts && !hasChildren {
 			break
 		}
 		members := f.Members(session)
 		if !hasChildren && len(members) == 0 {
 			break
 		}
-		for _, process := range members {
-			others = others || process.PID != session
+		for _, member := range members {
+			others = others || member.PID != session
 			if time.Since(started) > hangupGrace {
-				_ = syscall.Kill(process.PID, syscall.SIGKILL)
-			} else if !asked[process.PID] {
-				asked[process.PID] = true
+				_ = syscall.Kill(member.PID, syscall.SIGKILL)
+			} else if !asked[member.PID] {
+				asked[member.PID] = true
 				for _, request := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGCONT} {
-					_ = syscall.Kill(process.PID, request)
+					_ = syscall.Kill(member.PID, request)
 				}
 			}
 		}
@@ -132,11 +124,11 @@ func (f *Family) End(session int) (others bool) {
 }
 
 // InGroup returns the processes of one process group.
-func InGroup(group int) []Process {
-	var members []Process
-	for _, process := range list() {
-		if process.Group == group {
-			members = append(members, process)
+func InGroup(group int) []process.Process {
+	var members []process.Process
+	for _, member := range process.List() {
+		if member.Group == group {
+			members = append(members, member)
 		}
 	}
 	return members
@@ -160,11 +152,11 @@ const (
 // terminal at the given path. A group with a busy process has none.
 func GroupInterest(group int, terminal string) Interest {
 	strongest := Uninterested
-	for _, process := range InGroup(group) {
-		if process.Busy {
+	for _, member := range InGroup(group) {
+		if member.Busy {
 			return Uninterested
 		}
-		strongest = max(strongest, interest(process.PID, terminal))
+		strongest = max(strongest, interest(member.PID, terminal))
 	}
 	return strongest
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"kumi/lib/process"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -22,14 +24,14 @@ var olderCalls = map[uint64]uint64{7: unix.SYS_PPOLL, 23: unix.SYS_PSELECT6, 232
 
 // interest looks at the system call in which each thread is blocked.
 func interest(pid int, terminal string) Interest {
-	process := procDir(fmt.Sprintf("/proc/%d", pid))
+	proc := procDir(fmt.Sprintf("/proc/%d", pid))
 	isTerminal := func(fd uint64) bool {
-		target, _ := os.Readlink(fmt.Sprintf("%s/fd/%d", process, fd))
+		target, _ := os.Readlink(fmt.Sprintf("%s/fd/%d", proc, fd))
 		return target == terminal || target == "/dev/tty"
 	}
 	strongest := Uninterested
-	for _, thread := range numbersIn(string(process) + "/task") {
-		call, err := process.blockedIn(thread)
+	for _, thread := range process.NumbersIn(string(proc) + "/task") {
+		call, err := proc.blockedIn(thread)
 		if err != nil {
 			return Unknown
 		}
@@ -39,7 +41,7 @@ func interest(pid int, terminal string) Interest {
 		if (call[0] == unix.SYS_READ || call[0] == unix.SYS_READV || call[0] == unix.SYS_SPLICE) && isTerminal(call[1]) {
 			return Reading
 		}
-		if slices.ContainsFunc(process.watchedBy(call), isTerminal) {
+		if slices.ContainsFunc(proc.watchedBy(call), isTerminal) {
 			strongest = Polling
 		}
 	}

@@ -6,12 +6,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"kumi/lib/exit"
+	"kumi/lib/process"
 	"kumi/util/job/internal/store"
 )
 
@@ -50,7 +49,7 @@ func Launch(job store.Job, handles store.Handles, argv []string, stdin *os.File)
 	if err != nil {
 		return err
 	}
-	keepDescriptorsToSelf()
+	process.KeepDescriptors()
 	if err := supervisor.Start(); err != nil {
 		return err
 	}
@@ -61,14 +60,4 @@ func Launch(job store.Job, handles store.Handles, argv []string, stdin *os.File)
 		return exit.Errorf(exit.Failed, "cannot start %.80s: %s", argv[0], cmp.Or(string(reply), "its supervisor died"))
 	}
 	return nil
-}
-
-// keepDescriptorsToSelf keeps what this process inherited from its children. Whoever reads such a pipe would wait for the job.
-func keepDescriptorsToSelf() {
-	names, _ := filepath.Glob("/dev/fd/*")
-	for _, name := range names {
-		if fd, _ := strconv.Atoi(filepath.Base(name)); fd > syscall.Stderr {
-			syscall.CloseOnExec(fd)
-		}
-	}
 }

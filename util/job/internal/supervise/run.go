@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"kumi/lib/process"
 	"kumi/lib/term"
 	"kumi/util/job/internal/logfile"
 	"kumi/util/job/internal/store"
@@ -38,7 +39,7 @@ type supervisor struct {
 
 // Run is the supervisor. It lasts as long as any process of the job, and ends them all if ctx ends.
 func Run(ctx context.Context, dir string) error {
-	keepDescriptorsToSelf()
+	process.KeepDescriptors()
 	job, err := store.Load(dir)
 	s := &supervisor{job: job, log: logfile.Writer{Dir: dir}, exited: make(chan int, 1), childless: make(chan struct{})}
 	if err == nil {
@@ -95,7 +96,7 @@ func (s *supervisor) start() error {
 		return err
 	}
 	defer input.Close()
-	s.output, s.keepsOrphans = output, tree.KeepOrphans()
+	s.output, s.keepsOrphans = output, process.AdoptOrphans()
 	command := exec.Command(argv[0], argv[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, input, input
 	// With no terminal, Python would hold its output back, and a server's log stay empty.
@@ -118,11 +119,8 @@ func (s *supervisor) reap(command int) {
 		switch pid, err := syscall.Wait4(-1, &how, 0, nil); {
 		case errors.Is(err, syscall.ECHILD):
 			return
-		case pid == command && how.Signaled():
-			s.exited <- 128 + int(how.Signal())
-			command = 0
 		case pid == command:
-			s.exited <- how.ExitStatus()
+			s.exited <- process.Status(how)
 			command = 0
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"kumi/lib/process"
 )
 
 const (
@@ -68,7 +70,10 @@ func Below() []Process {
 }
 
 func all() []Process {
-	parent := parents()
+	parent := map[int]int{}
+	for _, listed := range process.List() {
+		parent[listed.PID] = listed.Parent
+	}
 	var processes []Process
 	for pid, above := range parent {
 		process := Process{pid: pid}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"kumi/lib/dirs"
 	"kumi/lib/skillset"
 	"kumi/util/skills/internal/skill"
 )
@@ -28,7 +29,7 @@ var (
 // into the repository at hand, where the model can put a link of its own.
 func (s *Shelf) resolve(scope skillset.Scope, path string) (string, error) {
 	target, confined, err := s.trace(path)
-	if (confined || scope == skillset.Project) && !skillset.Within(s.Top, target) {
+	if (confined || scope == skillset.Project) && !dirs.Within(s.Top, target) {
 		return "", errLinksOut
 	}
 	if err != nil {
@@ -57,7 +58,7 @@ func (s *Shelf) trace(path string) (at string, byProject bool, err error) {
 		if links++; links > maxLinks {
 			return next, byProject, syscall.ELOOP
 		}
-		byProject = byProject || skillset.Within(s.Top, next) && !skillset.Within(s.Top, s.Home)
+		byProject = byProject || dirs.Within(s.Top, next) && !dirs.Within(s.Top, s.Home)
 		if rest = append(strings.Split(target, "/"), rest...); filepath.IsAbs(target) {
 			at = "/"
 		}
@@ -70,8 +71,8 @@ func (s *Shelf) trace(path string) (at string, byProject bool, err error) {
 func (s *Shelf) Readable() []string {
 	paths, opened := []string{}, []string{}
 	open := func(path, target string) {
-		covered := slices.ContainsFunc(opened, func(folder string) bool { return skillset.Within(folder, target) })
-		if !skillset.Within(target, s.Home) && (path != target || !covered) {
+		covered := slices.ContainsFunc(opened, func(folder string) bool { return dirs.Within(folder, target) })
+		if !dirs.Within(target, s.Home) && (path != target || !covered) {
 			paths, opened = append(paths, path), append(opened, target)
 		}
 	}
@@ -114,7 +115,7 @@ func (e *Entry) Open(name string) (*os.File, error) {
 		}
 	}
 	target, err := filepath.EvalSymlinks(path)
-	if !skillset.Within(e.Path, path) || err == nil && !skillset.Within(e.Real, target) && !skillset.Within(e.origin(), target) {
+	if !dirs.Within(e.Path, path) || err == nil && !dirs.Within(e.Real, target) && !dirs.Within(e.origin(), target) {
 		return nil, fmt.Errorf("%s leads out of the skill %s", name, e.Name)
 	}
 	if err != nil {

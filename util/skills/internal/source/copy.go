@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"kumi/lib/dirs"
 	"kumi/lib/secret"
-	"kumi/lib/skillset"
 	"kumi/lib/term"
 	"kumi/util/skills/internal/skill"
 )
@@ -73,7 +73,7 @@ func (c *copier) gather(as string, trail []string) error {
 			return fmt.Errorf("the name %q is not UTF-8, or leads out of the skill", child.path)
 		case c.count > maxFiles:
 			return fmt.Errorf("it has more than the limit of %d files and folders", maxFiles)
-		case end.mode.IsDir() && slices.ContainsFunc(trail, func(above string) bool { return skillset.Within(end.path, above) }):
+		case end.mode.IsDir() && slices.ContainsFunc(trail, func(above string) bool { return dirs.Within(end.path, above) }):
 			return fmt.Errorf("the link %q goes in a circle", child.path)
 		case end.mode.IsDir():
 			if err := c.gather(name, append(trail, end.path)); err != nil {

@@ -10,7 +10,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"kumi/lib/skillset"
+	"kumi/lib/dirs"
 	"kumi/util/skills/internal/skill"
 )
 
@@ -32,7 +32,7 @@ func (t folderTree) list(folder string) (nodes []node, err error) {
 func (t folderTree) read(file node) ([]byte, error) {
 	if file.isLink() {
 		target, err := t.Readlink(file.path)
-		if filepath.IsAbs(target) && skillset.Within(t.Name(), target) {
+		if filepath.IsAbs(target) && dirs.Within(t.Name(), target) {
 			target, err = filepath.Rel(filepath.Join(t.Name(), path.Dir(file.path)), target)
 		}
 		return []byte(target), err

@@ -1,12 +1,12 @@
-package procs
+package process
 
 import "golang.org/x/sys/unix"
 
-const adoptsOrphans = false
+// AdoptOrphans reports that macOS has no way to.
+func AdoptOrphans() bool { return false }
 
-func adoptOrphans() {}
-
-func list() []Process {
+// List returns every process.
+func List() []Process {
 	const zombie = 5
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var processes []Process
@@ -18,5 +18,3 @@ func list() []Process {
 	}
 	return processes
 }
-
-func interest(int, string) Interest { return Unknown }

@@ -1,4 +1,4 @@
-package procs
+package process
 
 import (
 	"bytes"
@@ -9,13 +9,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const adoptsOrphans = true
+// AdoptOrphans makes this process the parent of its orphaned descendants, and reports whether it will be.
+func AdoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil }
 
-func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
-
-func list() []Process {
+// List returns every process.
+func List() []Process {
 	var processes []Process
-	for _, pid := range numbersIn("/proc") {
+	for _, pid := range NumbersIn("/proc") {
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 		// The name comes before these fields, and may hold spaces and brackets.
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
@@ -30,20 +30,4 @@ func list() []Process {
 		processes = append(processes, Process{pid, number(parent), number(group), number(session), fields[state] == "R" || fields[state] == "D"})
 	}
 	return processes
-}
-
-func numbersIn(path string) []int {
-	dir, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	var numbers []int
-	for _, name := range names {
-		if n, err := strconv.Atoi(name); err == nil {
-			numbers = append(numbers, n)
-		}
-	}
-	return numbers
 }

@@ -1,0 +1,3 @@
+package procs
+
+func interest(int, string) Interest { return Unknown }
