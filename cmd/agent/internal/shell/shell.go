@@ -77,8 +77,11 @@ func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func
 	result := &wire.ShellResult{}
 	err := s.process.Do(ctx, Kind(request), request, result, func(event rpc.Line) error {
 		var output wire.Text
-		if event.Type != wire.ShellOutput || event.Decode(&output) != nil {
+		if event.Type != wire.ShellOutput {
 			return nil
+		}
+		if err := event.Decode(&output); err != nil {
+			return err
 		}
 		return show(s.preview.Next(output.Text))
 	})
