@@ -96,12 +96,10 @@ show 'chat say "What is my cat called?"'
 show 'ls -1 "$KUMI_CHAT"'
 unset KUMI_CHAT
 
-note "3. An agent: the model works in a shell, and each command waits for your yes."
+note "3. An agent: the model works in a shell, and a command that does more than read waits for your yes."
 status=0
 show 'agent -n --max-steps 8 -m "Run cat orders.csv and tell me the quantity of miso."' || status=$?
-if [ "$status" -eq 1 ] && ! (: </dev/tty) 2>/dev/null; then
-	note "With no terminal there is nobody to ask, so the agent ran nothing and exited 1. Run make demo in a terminal to see it work."
-elif [ "$status" -eq 1 ]; then
+if [ "$status" -eq 1 ]; then
 	note "The agent did not finish, and its exit status says so."
 	exit 1
 elif [ "$status" -ne 0 ]; then
