@@ -76,7 +76,7 @@ func tellRestored(ctx context.Context, cmd *cli.Command, result wire.Restored, d
 	named, whole := map[string]bool{}, map[string]bool{}
 	for i, step := range done {
 		e, verb := step.Entry(), "restored"
-		path := e.Path
+		path := e.Subject()
 		switch {
 		case compare.IsUnder(whole, e), compare.IsSpokenFor(done[i:]):
 			continue

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/checkpoint/internal/compare"
+	"kumi/cmd/checkpoint/internal/scan"
 	"kumi/cmd/checkpoint/internal/store"
 	"kumi/lib/term"
 	"kumi/lib/tool"
@@ -47,7 +48,7 @@ func save(ctx context.Context, cmd *cli.Command) error {
 		w.Store.Close()
 		startPruning()
 	}
-	return tellSaved(ctx, cmd, id, now.uncovered)
+	return tellSaved(ctx, cmd, id, now)
 }
 
 func saveEnd(ctx context.Context, cmd *cli.Command) error {
@@ -72,12 +73,13 @@ func saveEnd(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	tool.SetData(ctx, "changed", slices.ContainsFunc(compare.Span{Start: start, End: end}.Changes(), compare.Change.Matters))
-	return tellSaved(ctx, cmd, id, now.uncovered)
+	return tellSaved(ctx, cmd, id, now)
 }
 
-func tellSaved(ctx context.Context, cmd *cli.Command, id string, uncovered []string) error {
+func tellSaved(ctx context.Context, cmd *cli.Command, id string, now snapshot) error {
 	tool.SetData(ctx, "id", id)
-	tell(ctx, cmd, "uncovered", uncovered)
+	tell(ctx, cmd, "uncovered", now.uncovered)
+	tell(ctx, cmd, "generated", scan.Generated(now.State))
 	_, err := fmt.Fprintln(cmd.Writer, id)
 	return err
 }

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"kumi/cmd/checkpoint/internal/gitdir"
@@ -43,6 +44,20 @@ func (s Span) Changes() (changes []Change) {
 	}
 	slices.SortFunc(changes, ByPath)
 	return changes
+}
+
+// Stirred returns what is ignored at both ends, and was written to. Of a folder, that shows only if a name came or went at its top.
+func (s Span) Stirred() (found []*state.Entry) {
+	for i := range s.Start.Entries {
+		was := &s.Start.Entries[i]
+		if was.Gap != state.Ignored || path.Base(was.Path) == state.PythonCache {
+			continue
+		}
+		if is := s.End.Paths[was.Path]; is != nil && is.Gap == state.Ignored && is.Modified != was.Modified {
+			found = append(found, was)
+		}
+	}
+	return found
 }
 
 // ByPath sorts a folder before what is in it.

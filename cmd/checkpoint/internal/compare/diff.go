@@ -23,13 +23,16 @@ func Diff(ctx context.Context, from *store.Store, workspace string, spans []Span
 	changes := Overall(spans)
 	var files []Change
 	said, whole := map[string]bool{}, map[string]bool{}
-	for i, c := range changes {
-		comment := commentOn(from, c, changes[i:])
-		if comment != "" && !said[comment] && !IsUnder(whole, c.Entry()) {
+	var comments strings.Builder
+	say := func(comment string) {
+		if comment != "" && !said[comment] {
 			said[comment] = true
-			if err := write("# " + comment + "\n"); err != nil {
-				return err
-			}
+			comments.WriteString("# " + comment + "\n")
+		}
+	}
+	for i, c := range changes {
+		if !IsUnder(whole, c.Entry()) {
+			say(commentOn(from, c, changes[i:]))
 		}
 		if c.IsRepository() {
 			whole[c.Entry().Path] = true
@@ -37,6 +40,14 @@ func Diff(ctx context.Context, from *store.Store, workspace string, spans []Span
 		if c.Entry().GitLength == 0 && !c.From.IsGap() && !c.To.IsGap() {
 			files = append(files, c)
 		}
+	}
+	for _, span := range spans {
+		for _, e := range span.Stirred() {
+			say(e.Shown() + ": changed, and not covered (ignored)")
+		}
+	}
+	if err := write(comments.String()); err != nil {
+		return err
 	}
 	for _, c := range files {
 		text, err := diffOf(from, workspace, c)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -84,6 +84,15 @@ func (v *View) Branch(head *state.Entry) string {
 	return ""
 }
 
+// Rebased returns the path of the branch that a rebase under way in a git folder will move, if there is one.
+func (v *View) Rebased(folder string) string {
+	name, _ := v.store.Read(cmp.Or(v.Paths[folder+"/rebase-merge/head-name"], v.Paths[folder+"/rebase-apply/head-name"])) // then there is none
+	if len(name) == 0 {
+		return ""
+	}
+	return gitdir.Common(folder) + "/" + strings.TrimSpace(string(name))
+}
+
 // Clone returns a view whose paths may be changed.
 func (v *View) Clone() *View { return &View{v.State, maps.Clone(v.Paths), v.store} }
 
@@ -125,7 +134,22 @@ func (v *View) Same(a, b *state.Entry) bool {
 func (v *View) stageTheSame(a, b *state.Entry) bool {
 	first, errA := v.store.Read(a)
 	second, errB := v.store.Read(b)
-	one, okA := gitdir.ReadIndex(first)
-	other, okB := gitdir.ReadIndex(second)
-	return cmp.Or(errA, errB) == nil && okA && okB && one.Shared == other.Shared && slices.Equal(one.Staged, other.Staged)
+	return cmp.Or(errA, errB) == nil && gitdir.StageTheSame(first, second)
+}
+
+// Unstaged stores and returns the index now with the change taken back, as gitdir.TakeBack makes it, or else nil.
+func (v *View) Unstaged(c Change, now *state.Entry) (e *state.Entry, whole bool) {
+	start, errStart := v.store.Read(c.From)
+	end, errEnd := v.store.Read(c.To)
+	content, errNow := v.store.Read(now)
+	if content, whole = gitdir.TakeBack(start, end, content); content == nil || cmp.Or(errStart, errEnd, errNow) != nil {
+		return nil, false
+	}
+	merged := *now
+	// With the older time, git doubts each entry that either index would have had it doubt.
+	merged.Size, merged.Modified = int64(len(content)), min(now.Modified, c.From.Modified)
+	if v.store.Hold(&merged, content) != nil {
+		return nil, false
+	}
+	return &merged, whole
 }

@@ -6,13 +6,30 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 )
 
-// Staged is an entry of the index, less what git keeps there only to be fast.
+// Staged is an entry of the index.
 type Staged struct {
 	Path, Object string
 	Mode         uint32
 	Flags        uint32
+	// stat is there only to make git fast.
+	stat [statSize]byte
+}
+
+func sameStaged(a, b []Staged) bool {
+	return slices.EqualFunc(a, b, func(a, b Staged) bool {
+		a.stat = b.stat
+		return a == b
+	})
+}
+
+// StageTheSame reports whether two indexes differ only as git status makes them.
+func StageTheSame(a, b []byte) bool {
+	one, okA := ReadIndex(a)
+	other, okB := ReadIndex(b)
+	return okA && okB && one.Shared == other.Shared && sameStaged(one.Staged, other.Staged)
 }
 
 // Listed is what an index holds.
@@ -70,7 +87,7 @@ func readEntries(index []byte, hashSize int) (read Listed, ok bool) {
 			return Listed{}, false
 		}
 		previous = shared + string(rest[at:at+length])
-		read.Staged = append(read.Staged, Staged{previous, string(rest[statSize:][:hashSize]), binary.BigEndian.Uint32(rest[modeAt:]), flags})
+		read.Staged = append(read.Staged, Staged{previous, string(rest[statSize:][:hashSize]), binary.BigEndian.Uint32(rest[modeAt:]), flags, [statSize]byte(rest)})
 		if at += length + 1; version != 4 {
 			at = (at + 7) &^ 7
 		}

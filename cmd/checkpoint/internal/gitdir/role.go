@@ -6,6 +6,7 @@ package gitdir
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -71,11 +72,20 @@ func RoleOf(inner string, isFolder bool) Role {
 
 const stashLog = "logs/refs/stash"
 
+// Operation is the unit of a merge, rebase, cherry-pick, revert or bisection that is under way.
+const Operation = "operation"
+
+// UnderWay are the names by which git knows of an operation that needs the index as it is.
+var UnderWay = []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer"}
+
 // UnitOf names the set of files that inner makes sense only with, if there is one.
 func UnitOf(inner string) string {
 	switch top, _, _ := strings.Cut(inner, "/"); {
-	case top == "reftable", top == "rebase-merge", top == "rebase-apply", top == "sequencer":
+	case top == "reftable":
 		return top
+	case slices.Contains(UnderWay, top), slices.Contains([]string{"MERGE_MSG", "MERGE_MODE", "MERGE_AUTOSTASH", "SQUASH_MSG", "REBASE_HEAD"}, top),
+		strings.HasPrefix(top, "BISECT_"), strings.HasPrefix(inner, "refs/bisect/"), strings.HasPrefix(inner, "refs/rewritten/"):
+		return Operation
 	case inner == "refs/stash", inner == stashLog:
 		return "refs/stash"
 	}

@@ -20,7 +20,7 @@ func (t *turn) isTied(e *state.Entry) bool {
 }
 
 // tie keeps a restore from leaving git with half of the user's later work: a commit
-// without its index, a HEAD without its branch, or a stash without its log.
+// without its index, a HEAD without its branch, a stash without its log, or a rebase whose abort would drop a commit.
 func (t *turn) tie() {
 	t.tied = map[string]bool{}
 	moved := map[string]bool{}
@@ -43,14 +43,27 @@ func (t *turn) tie() {
 		}
 	}
 	for _, head := range heads {
-		path := head.Path
-		table := gitdir.Common(head.GitFolder()) + "/reftable"
-		if branch := t.target.Branch(head); moved[path] || moved[branch] || t.tied[table] {
-			t.tied[path], t.tied[head.GitFolder()+"/index"], t.tied[head.GitFolder()+"/reftable"] = true, true, true
-			if branch != "" {
-				t.tied[branch] = true
+		folder, branch := head.GitFolder(), t.target.Branch(head)
+		index, operation := folder+"/index", folder+"/"+gitdir.Operation
+		resolving := moved[index] && slices.ContainsFunc(gitdir.UnderWay, func(name string) bool { return t.End.Paths[folder+"/"+name] != nil })
+		former := t.Start.Branch(t.Start.Paths[head.Path])
+		noWayBack := former != branch && (moved[former] || t.target.Paths[former].Has(state.Foreign))
+		if moved[head.Path] || moved[branch] || noWayBack || resolving || t.tied[operation] || t.tied[gitdir.Common(folder)+"/reftable"] {
+			for _, path := range []string{head.Path, index, operation, folder + "/reftable", branch, t.target.Rebased(folder)} {
+				t.tied[path] = path != ""
 			}
 		}
+	}
+}
+
+// unstage takes a change out of an index in which more has been staged since. Otherwise the next commit would bring it back.
+func (t *turn) unstage(c compare.Change, now *state.Entry) {
+	merged, whole := t.target.Unstaged(c, now)
+	if merged != nil {
+		t.set(now.Path, merged)
+	}
+	if !whole {
+		t.leave(c)
 	}
 }
 

@@ -64,7 +64,7 @@ func (p *Plan) set(path string, e *state.Entry) {
 
 func (p *Plan) leave(c compare.Change) {
 	if c.Matters() {
-		p.left[c.Entry().Path] = true
+		p.left[c.Entry().Subject()] = true
 	}
 }
 
@@ -76,12 +76,14 @@ type turn struct {
 	since []compare.Change
 	// tied are git's paths and units that stay, because one that they depend on has changed since.
 	tied map[string]bool
-	// inodes are those of the files that its start holds.
+	// inodes are those that its start holds.
 	inodes map[uint64]bool
+	// moved has the answers of movedIn.
+	moved map[string]*state.Entry
 }
 
 func (p *Plan) takeBack(span compare.Span) {
-	t := turn{Plan: p, Span: span, since: compare.Span{Start: span.End, End: p.target}.Changes(), inodes: map[uint64]bool{}}
+	t := turn{Plan: p, Span: span, since: compare.Span{Start: span.End, End: p.target}.Changes(), inodes: map[uint64]bool{}, moved: map[string]*state.Entry{}}
 	t.tie()
 	for i := range span.Start.Entries {
 		if e := &span.Start.Entries[i]; e.IsHeld() {
@@ -102,6 +104,9 @@ func (p *Plan) takeBack(span compare.Span) {
 		}
 	}
 	t.replenish(gitChanged)
+	for _, e := range span.Stirred() {
+		t.remark("not restored (ignored, and changed)", e, false)
+	}
 }
 
 func (t *turn) revert(c compare.Change) {
@@ -113,10 +118,14 @@ func (t *turn) revert(c compare.Change) {
 	}
 	switch {
 	case known && t.target.Same(now, c.From):
+		delete(t.left, e.Path) // to a later span it looked like the user's work
 	case c.From.IsGap() && !bothFolders:
 		t.remark("not restored (was "+c.From.Gap.String()+")", e, c.Matters())
-	case !known, t.left[e.Path], t.isTied(e), now.Has(state.Foreign):
+	case !known, t.isTied(e), now.Has(state.Foreign):
 		t.leave(c)
+	case e.Role() == gitdir.Index && now.IsHeld() && !t.target.Same(now, c.To):
+		t.unstage(c, now)
+	case t.left[e.Path] && e.Role() != gitdir.Index:
 	case now == nil && (c.To.IsGap() && !bothFolders || c.From != nil && c.To != nil && c.From.IsFolder() != c.To.IsFolder()):
 		t.set(e.Path, c.From) // room was made for it, by the user or by a restore that was cut short
 	case now.IsFolder() && c.From.IsFolder() && !c.To.IsFolder():
@@ -124,8 +133,8 @@ func (t *turn) revert(c compare.Change) {
 		mended := *now
 		mended.Mode = c.From.Mode
 		t.set(e.Path, &mended)
-	case now.IsGap() && c.To.IsGap() && c.From == nil:
-		t.remark("not removed ("+now.Gap.String()+")", now, c.Matters())
+	case (now.IsGap() || now.IsFolder()) && c.To.IsGap() && c.From == nil:
+		t.remark("not removed ("+c.To.Gap.String()+")", now, c.Matters())
 	case now.IsGap() && c.To.IsGap():
 		t.remark("not restored (what is there now is "+now.Gap.String()+"; move it away, and restore again)", e, c.Matters())
 	case !t.target.Same(now, c.To) || now.IsGap():
@@ -137,21 +146,37 @@ func (t *turn) revert(c compare.Change) {
 	}
 }
 
-// remove spares a file that was moved in from where the checkpoint did not reach, since it could not be put back there.
+// remove spares what was moved in from where the checkpoint did not reach, since it could not be put back there.
 func (t *turn) remove(e *state.Entry) {
-	path := e.Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.workspace, path)
-	}
-	switch isThere := t.now.Paths[e.Path] == e; {
+	switch moved := t.movedIn(e.Path); {
 	case e.IsPlaceholder():
+	case moved != nil:
+		t.remark("not removed (moved here from a place that is not covered)", moved, true)
 	case e.IsGap():
 		t.remark("not removed ("+e.Gap.String()+")", e, true)
-	case isThere && e.IsFile() && e.Inode != 0 && !t.inodes[e.Inode] && scan.Predates(path, t.Start.Began):
-		t.remark("not removed (moved here from a place that is not covered)", e, true)
 	default:
 		t.set(e.Path, nil)
 	}
+}
+
+// movedIn returns the topmost of a new path and its new folders that is older than the span, and that its start does not hold.
+func (t *turn) movedIn(path string) *state.Entry {
+	found, asked := t.moved[path]
+	if asked || t.Start.Paths[path] != nil {
+		return found
+	}
+	folder, _ := state.Split(path)
+	if found = t.movedIn(folder); found == nil {
+		full := path
+		if !filepath.IsAbs(path) {
+			full = filepath.Join(t.workspace, path)
+		}
+		if e := t.now.Paths[path]; e != nil && e.Inode != 0 && !e.IsPlaceholder() && !t.inodes[e.Inode] && scan.Predates(full, t.Start.Began) {
+			found = e
+		}
+	}
+	t.moved[path] = found
+	return found
 }
 
 func (p *Plan) steps() (steps []compare.Change) {

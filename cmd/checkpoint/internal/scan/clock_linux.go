@@ -17,9 +17,9 @@ func clock(id int32) int64 {
 	return now.Nano()
 }
 
-// Predates reports whether path is the only name of a file that was made before that time, as far as is known.
+// Predates reports whether path is a folder, or the only name of a file, that was made before that time, as far as is known.
 func Predates(path string, began int64) bool {
 	var stat unix.Statx_t
-	err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME|unix.STATX_NLINK, &stat)
-	return err == nil && stat.Mask&unix.STATX_BTIME != 0 && stat.Nlink == 1 && isBefore(stat.Btime.Sec*1e9+int64(stat.Btime.Nsec), began)
+	err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME|unix.STATX_NLINK|unix.STATX_TYPE, &stat)
+	return err == nil && stat.Mask&unix.STATX_BTIME != 0 && (stat.Nlink == 1 || stat.Mode&unix.S_IFMT == unix.S_IFDIR) && isBefore(stat.Btime.Sec*1e9+int64(stat.Btime.Nsec), began)
 }

@@ -182,12 +182,7 @@ func (r *reader) readOnce(ctx context.Context, e *state.Entry) (steady bool, err
 	} else if err != nil {
 		return false, err
 	}
-	if e.Size <= state.InlineSize {
-		e.Content = string(r.buffer)
-		return true, nil
-	}
-	e.Content, err = r.Store.Put(r.buffer)
-	return true, err
+	return true, r.Store.Hold(e, r.buffer)
 }
 
 // link goes by name, which may have come to stand for something other than the file that was read.

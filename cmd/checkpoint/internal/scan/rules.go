@@ -37,7 +37,7 @@ func (w *walker) reachInto(at place, path string, inGit bool) reach {
 	}
 	wasIgnored := at.Has(state.Sparse) || w.earlierHas(path, isIgnored)
 	switch {
-	case !wasIgnored && at.rules.Judge(w.full(path), true) != glob.Ignored, w.isWanted(at.tree, path):
+	case !wasIgnored && at.rules.Judge(w.full(path), true) != glob.Ignored && !w.hidesItself(at, path), w.isWanted(at.tree, path):
 		return whole
 	case !wasIgnored && w.Earlier != nil && !w.firstRulesIgnore(path) && !w.leadsToWanted(at.tree, path):
 		return ifSmall
@@ -45,6 +45,31 @@ func (w *walker) reachInto(at place, path string, inGit bool) reach {
 		return some
 	}
 	return none
+}
+
+// hidesItself reports whether a new folder has a .gitignore that ignores all of it, as a virtualenv has. It then
+// stays or goes as a whole: without that file, what stayed would be neither usable nor ignored.
+func (w *walker) hidesItself(at place, folder string) bool {
+	if w.Earlier == nil {
+		return false
+	}
+	rules := (*glob.Layer)(nil).Under(w.read(folder+"/.gitignore", largestRules), "", false)
+	return rules.Judge(".gitignore", false) == glob.Ignored && rules.Judge("any", true) == glob.Ignored && !w.leadsToWanted(at.tree, folder)
+}
+
+// ignored completes the entry of a folder that is not listed.
+func ignored(parent *os.File, e state.Entry) state.Entry {
+	_, name := state.Split(e.Path)
+	var stat unix.Stat_t
+	if e.Gap = state.Ignored; StatAt(parent, name, &stat) == nil {
+		e.Modified = stat.Mtim.Nano()
+	}
+	// The mark is beside it where the folder above ignores its own content.
+	marks := []string{name + "/CACHEDIR.TAG", name + "/pyvenv.cfg", "CACHEDIR.TAG", "pyvenv.cfg"}
+	if name == "node_modules" || name == state.PythonCache || slices.ContainsFunc(marks, func(mark string) bool { return StatAt(parent, mark, &stat) == nil }) {
+		e.Traits |= state.Generated
+	}
+	return e
 }
 
 func isIgnored(e *state.Entry) bool {

@@ -120,6 +120,17 @@ func (w *walker) withoutPlaceholders(entries []state.Entry) []state.Entry {
 	return entries[kept:]
 }
 
+// Generated names the ignored folders that tools can make again. They are kept apart, or they would crowd out a folder of data.
+func Generated(now *state.State) []string {
+	var remarks state.Remarks
+	for i := range now.Entries {
+		if e := &now.Entries[i]; e.Has(state.Generated) {
+			remarks.Add("not covered (ignored, and made by a tool)", e.Shown())
+		}
+	}
+	return remarks.Sentences()
+}
+
 func describe(now *state.State, apart []string) []string {
 	var remarks state.Remarks
 	inSparse := func(path string) bool {
@@ -130,7 +141,7 @@ func describe(now *state.State, apart []string) []string {
 		switch e := &now.Entries[i]; {
 		case e.Has(state.Linked):
 			remarks.Add("too large to copy, and so safe from deletion but not from being overwritten", e.Shown())
-		case e.Gap == state.Own, e.Gap == state.Held && !e.Has(state.Sparse), inSparse(e.Path) && (e.Gap == state.Ignored || e.Has(state.Sparse)):
+		case e.Gap == state.Own, e.Has(state.Generated), e.Gap == state.Held && !e.Has(state.Sparse), inSparse(e.Path) && (e.Gap == state.Ignored || e.Has(state.Sparse)):
 		case e.Has(state.Sparse):
 			remarks.Add("not covered (ignored)", "the rest of "+e.Shown())
 		case e.Gap == state.Large && e.GitLength == 0:

@@ -59,6 +59,8 @@ type place struct {
 	depth int
 	rules *glob.Layer
 	tree  *workTree
+	// onTrial is set within a folder that is covered only if it is small.
+	onTrial bool
 }
 
 func (w *walker) list(found *listing) *listing {
@@ -177,9 +179,12 @@ func (w *walker) descend(parent *os.File, at place, e state.Entry) {
 		folder, _ := OpenAt(parent, name, unix.O_DIRECTORY) // walk marks it as unreadable
 		return folder
 	}
+	if reach == ifSmall && at.onTrial { // or a large folder would pass as many small ones
+		reach = whole
+	}
 	if reach == ifSmall {
 		trial := at
-		trial.found = &listing{names: 1000, bytes: largestFile}
+		trial.found, trial.onTrial = &listing{names: 1000, bytes: largestFile}, true
 		w.walk(open(), trial)
 		if trial.found.walks.Wait(); !trial.found.isOver() {
 			at.found.seenNames.Add(trial.found.seenNames.Load())
@@ -190,8 +195,7 @@ func (w *walker) descend(parent *os.File, at place, e state.Entry) {
 	}
 	switch reach {
 	case none, ifSmall:
-		e.Gap = state.Ignored
-		at.found.add([][]state.Entry{{e}})
+		at.found.add([][]state.Entry{{ignored(parent, e)}})
 		return
 	case some:
 		at.Traits |= state.Sparse

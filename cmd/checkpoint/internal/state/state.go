@@ -16,6 +16,9 @@ const InlineSize = 128
 // Unfinished is the name of a file while a restore writes it. No state lists it.
 const Unfinished = ".kumi-restoring"
 
+// PythonCache is a folder that nearly every run of Python writes to, and that it keeps up to date by itself.
+const PythonCache = "__pycache__"
+
 // State lists all that was in a workspace, and says what of it is not held.
 type State struct {
 	// Began is the file systems' time, in nanoseconds, before anything was read.
@@ -57,6 +60,8 @@ const (
 	Foreign
 	// Linked is held by a hard link, and not as a copy.
 	Linked
+	// Generated is an ignored folder that a tool can make again.
+	Generated
 )
 
 // Entry is a file, folder or symlink. The predicates take nil for one that is absent.
@@ -81,9 +86,9 @@ type Stat struct {
 
 // StatOf keeps no times for a folder, so that a file which came and went leaves its entry as it was.
 func StatOf(s *unix.Stat_t) Stat {
-	stat := Stat{Mode: uint32(s.Mode), Owner: s.Uid, Group: s.Gid} //nolint:unconvert // it is shorter on macOS
+	stat := Stat{Mode: uint32(s.Mode), Owner: s.Uid, Group: s.Gid, Inode: s.Ino} //nolint:unconvert // it is shorter on macOS
 	if s.Mode&unix.S_IFMT != unix.S_IFDIR {
-		stat.Inode, stat.Size, stat.Modified, stat.Changed = s.Ino, s.Size, s.Mtim.Nano(), s.Ctim.Nano()
+		stat.Size, stat.Modified, stat.Changed = s.Size, s.Mtim.Nano(), s.Ctim.Nano()
 	}
 	return stat
 }

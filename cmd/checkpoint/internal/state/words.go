@@ -3,8 +3,10 @@ package state
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"kumi/cmd/checkpoint/internal/gitdir"
 	"kumi/lib/gitdiff"
 )
 
@@ -25,6 +27,14 @@ func (e *Entry) Shown() string {
 		return Shown(e.Path) + "/"
 	}
 	return Shown(e.Path)
+}
+
+// Subject returns the path by which to speak of the entry: its own, or the folder of the rebase that it is a part of.
+func (e *Entry) Subject() string {
+	if top, _, _ := strings.Cut(e.InGit(), "/"); e.GitLength > 0 && slices.Contains(gitdir.UnderWay, top) {
+		return e.GitFolder() + "/" + top
+	}
+	return e.Path
 }
 
 // Some lists the first few names, and counts the others.

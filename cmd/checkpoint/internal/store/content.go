@@ -47,6 +47,16 @@ func (s *Store) Put(content []byte) (string, error) {
 	return sum, cannotWrite(cmp.Or(err, file.Truncate(int64(len(content))), file.Close()))
 }
 
+// Hold gives an entry its content, which it stores unless the entry has room for it.
+func (s *Store) Hold(e *state.Entry, content []byte) (err error) {
+	if e.IsStored() {
+		e.Content, err = s.Put(content)
+	} else {
+		e.Content = string(content)
+	}
+	return err
+}
+
 // stride is how much of a large file is read between looks at the context.
 const stride = 64 << 20
 
