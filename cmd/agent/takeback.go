@@ -3,16 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/agent/internal/record"
 	"kumi/lib/current"
+	"kumi/lib/dirs"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -50,7 +51,7 @@ func diff(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 		if text == "" {
-			term.Warn("nothing was changed")
+			term.Warn("nothing was changed that a checkpoint covers")
 		}
 		_, err = io.WriteString(out, text)
 		return err
@@ -63,7 +64,7 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 		return tool.Usagef(cmd, "N is a number of turns; for a task that starts with undo, use -m")
 	}
 	return withRecord(ctx, cmd, func(kept *record.Record) error {
-		taken, err := kept.Undo(ctx, wire.TakeBack{Turns: turns})
+		taken, err := kept.TakeBack(ctx, turns)
 		tool.SetData(ctx, "changed", taken.Changed)
 		tool.SetData(ctx, "left", taken.Left)
 		tool.SetData(ctx, "uncovered", taken.Uncovered)
@@ -77,15 +78,33 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 		for _, sentence := range taken.Uncovered {
 			term.Warn("%s", sentence)
 		}
-		switch {
-		case len(taken.Changed) > 0 && taken.Undo != "":
-			term.Warn("to take this back: checkpoint restore %s", taken.Undo)
-		case err == nil && len(taken.Changed)+len(taken.Left)+len(taken.Uncovered) == 0:
-			term.Warn("that turn changed nothing; agent undo again takes back the one before")
+		if len(taken.Changed) > 0 {
+			for _, title := range taken.Titles {
+				term.Warn("undid the turn %.60q", title)
+			}
+		} else if err == nil && !taken.Partial {
+			term.Warn("that turn changed nothing that a checkpoint covers; agent undo again takes back the one before")
+		}
+		if len(taken.Redo) > 0 {
+			term.Warn("to take this back: %s", commandFor(taken.Redo))
 		}
 		if err == nil && taken.Partial {
-			return errors.New("not all was taken back; mend the rest by hand")
+			return fmt.Errorf("not all was taken back, and agent undo now goes on to the turn before; mend the rest by hand, or try it again with %s", commandFor(taken.Rest))
 		}
 		return err
 	})
+}
+
+// commandFor returns a line that does the restores from the working directory.
+func commandFor(restores []record.Restore) string {
+	here, _ := os.Getwd() // then each folder is named
+	var commands []string
+	for _, r := range restores {
+		command := "checkpoint restore " + strings.Join(r.IDs, " ")
+		if r.Folder != cmp.Or(dirs.Repository(here), here) {
+			command += " --workspace " + term.ShellWord(r.Folder)
+		}
+		commands = append(commands, command)
+	}
+	return strings.Join(commands, "; ")
 }

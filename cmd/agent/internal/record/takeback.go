@@ -72,15 +72,37 @@ func (r *Record) Diff(ctx context.Context, request wire.TakeBack, colour bool) (
 	return all.String(), err
 }
 
-// Undo takes the files back by the last turns, and tells the model.
-func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (taken wire.TakenBack, err error) {
-	turns, err := r.lastTurns(wire.TakeBack{Turns: request.Turns})
+// Restore is what checkpoint restore is to be given.
+type Restore struct {
+	Folder string
+	IDs    []string
+}
+
+// Undone is what came of an undo.
+type Undone struct {
+	wire.TakenBack
+	// Titles are those of the turns.
+	Titles []string
+	// Redo takes it back, and Rest tries again where not all came back.
+	Redo, Rest []Restore
+}
+
+// Undo is TakeBack for a client, which is told only of the workspace's checkpoint.
+func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (wire.TakenBack, error) {
+	taken, err := r.TakeBack(ctx, request.Turns)
+	return taken.TakenBack, err
+}
+
+// TakeBack takes the files back by the last turns, and tells the model.
+func (r *Record) TakeBack(ctx context.Context, count int) (Undone, error) {
+	turns, err := r.lastTurns(wire.TakeBack{Turns: count})
 	if err != nil {
-		return taken, err
+		return Undone{}, err
 	}
-	if taken.Restored, err = r.restore(ctx, turns); err == nil {
+	taken, err := r.restore(ctx, turns)
+	if titles := r.Titles(); err == nil {
 		for _, i := range turns {
-			r.Turns[i].Undone = true
+			r.Turns[i].Undone, taken.Titles = true, append(taken.Titles, titles[i])
 		}
 		err = r.saveTurns(ctx)
 	}
@@ -114,7 +136,8 @@ func (r *Record) Rewind(ctx context.Context, request wire.TakeBack) (taken wire.
 		return taken, err
 	}
 	turns, _ := r.lastTurns(wire.TakeBack{All: true})
-	if taken.Restored, err = r.restore(ctx, slices.DeleteFunc(turns, func(i int) bool { return i < first })); err != nil {
+	undone, err := r.restore(ctx, slices.DeleteFunc(turns, func(i int) bool { return i < first }))
+	if taken.Restored = undone.Restored; err != nil {
 		return taken, err
 	}
 	if err := r.Do(context.WithoutCancel(ctx), "rewind", wire.Rewind{File: r.Turns[first].File}, nil, nil); err != nil {
@@ -143,13 +166,22 @@ func (r *Record) textOf(ctx context.Context, file string) (string, error) {
 	return "", fmt.Errorf("that turn's message, %s, is no longer in the conversation; choose another, or use undo for the files alone", file)
 }
 
-func (r *Record) restore(ctx context.Context, turns []int) (all wire.Restored, err error) {
+func (r *Record) restore(ctx context.Context, turns []int) (all Undone, err error) {
 	ids, err := r.checkpoints(turns)
 	for _, root := range slices.Sorted(maps.Keys(ids)) {
 		restored, failed := undo.Restore(ctx, root, ids[root])
+		if len(restored.Changed) > 0 {
+			all.Redo = append(all.Redo, Restore{root, []string{restored.Undo}})
+		}
+		if restored.Partial {
+			all.Rest = append(all.Rest, Restore{root, ids[root]})
+		}
 		if root == r.Value(Workspace) {
 			all.Undo = restored.Undo
 		} else {
+			for i, sentence := range restored.Uncovered {
+				restored.Uncovered[i] = fmt.Sprintf("in %q, %s", root, sentence)
+			}
 			for _, paths := range [][]string{restored.Changed, restored.Left} {
 				for i := range paths {
 					if !filepath.IsAbs(paths[i]) { // as a linked worktree's refs are
