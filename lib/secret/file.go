@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -17,11 +19,23 @@ const most = 1 << 20
 // to, is to be hidden from a model. One that is missing or unreadable goes by its name.
 func IsFile(file string) bool { return isFile(file, new(repositories)) }
 
+// MayBeFile is false where the path alone shows that IsFile is.
+func MayBeFile(file string) bool { return RiskOf(file) != None || mayHoldKey(path.Base(file)) }
+
+// Among returns the files that exist and for which IsFile holds. In sorted files, it reads each repository's index once.
+func Among(files []string) []string {
+	var known repositories
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, err := os.Stat(file)
+		return errors.Is(err, fs.ErrNotExist) || !isFile(file, &known)
+	})
+}
+
 func isFile(file string, known *repositories) bool {
-	risk := RiskOf(file)
-	if risk == None && !mayHoldKey(path.Base(file)) {
+	if !MayBeFile(file) {
 		return false
 	}
+	risk := RiskOf(file)
 	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
 		return false // such as a virtualenv called .env
 	}

@@ -56,7 +56,7 @@ func TestAssignmentsInEveryManner(t *testing.T) {
 	}
 }
 
-func TestFind(t *testing.T) {
+func TestSecretFilesOfATree(t *testing.T) {
 	root := t.TempDir()
 	must := func(err error) {
 		t.Helper()
@@ -86,7 +86,7 @@ func TestFind(t *testing.T) {
 	must(os.Symlink("../.env", root+"/a/.env"))
 	must(os.Symlink("nowhere", root+"/a/.env.local"))
 	must(syscall.Mkfifo(root+"/a/b/.env", 0o600))
-	got := strings.ReplaceAll(strings.Join(Find(root), " "), root+"/", "")
+	got := strings.ReplaceAll(strings.Join(Among(Walk(root, MayBeFile)), " "), root+"/", "")
 	if got != ".env a/.env a/.npmrc a/b/c/.env.production api/.env deploy.pem edited/.env testdata/mine.key" {
 		t.Error(got)
 	}

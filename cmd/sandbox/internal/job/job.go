@@ -40,6 +40,7 @@ func (j *Job) Run(ctx context.Context, options plan.Options, confine func() (sys
 	} else if ctx.Err() != nil {
 		return 0, context.Cause(ctx)
 	}
+	defer j.Plan.Patrol()()
 	return confine()
 }
 

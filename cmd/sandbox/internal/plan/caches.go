@@ -37,12 +37,13 @@ func cacheOf(workspace string) string {
 }
 
 // openCache gives each workspace caches of its own, which nothing outside reads.
-func (p *Plan) openCache() {
+// It returns the file in which its folders are remembered, or "".
+func (p *Plan) openCache() (folders string) {
 	p.cache = filepath.Join(cmp.Or(p.Scratch, "/tmp"), "cache") // if there is nowhere to keep them
 	folder := cacheOf(p.Workspace)
 	if os.Chtimes(folder, time.Now(), time.Now()) != nil {
 		if os.MkdirAll(folder, dirs.DirMode) != nil {
-			return
+			return ""
 		}
 		prune(filepath.Dir(folder))
 		maps.DeleteFunc(p.seen, func(_ string, found entry) bool { return found.err != nil })
@@ -51,7 +52,11 @@ func (p *Plan) openCache() {
 		p.cache = at.path
 		p.add(Rule{Path: at.path, Access: Write, Why: "this workspace's caches"})
 		p.supplyCargo()
+		if !p.writable(at.path + foldersEnding) {
+			return at.path + foldersEnding
+		}
 	}
+	return ""
 }
 
 // prune removes one stale cache for each new one, so that no start waits for many.
@@ -70,7 +75,7 @@ func prune(folder string) {
 				}
 				return nil
 			})
-			_ = root.RemoveAll(entry.Name())
+			_, _ = root.RemoveAll(entry.Name()), root.Remove(entry.Name()+foldersEnding)
 			return
 		}
 	}

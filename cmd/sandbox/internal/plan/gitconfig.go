@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"kumi/lib/dirs"
 	"kumi/lib/secret"
 )
 
@@ -100,10 +101,16 @@ func (p *Plan) supplyGit() {
 	}
 }
 
-// placeholdersIgnored keeps git clean and git stash -u from failing on an empty .kumi.
-func (p *Plan) placeholdersIgnored() string {
+// placeholdersIgnored keeps git clean and git stash -u from failing on an empty .kumi,
+// and a repository that is yet to be made from taking in a hidden file's stand-in.
+func (p *Plan) placeholdersIgnored() (patterns string) {
 	if p.isHeld(filepath.Join(p.Workspace, ".kumi")) {
-		return "\n.kumi/\n"
+		patterns = "\n.kumi/"
 	}
-	return ""
+	for _, rule := range p.Rules() {
+		if folder := filepath.Dir(rule.Path); rule.Content != nil && p.writable(folder) && dirs.Repository(folder) == "" {
+			patterns += "\n**" + patternFor(rule.Path, folder)
+		}
+	}
+	return patterns
 }

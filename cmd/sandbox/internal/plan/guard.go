@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"kumi/lib/dirs"
-	"kumi/lib/term"
 )
 
 // autoRun is what editors, shells and other agents run from a project unasked.
@@ -24,8 +22,8 @@ const whyRuns = "runs code outside"
 const mostRules = 1500
 
 // guard hides the secrets in the opened folders, and protects what would run outside.
-func (p *Plan) guard(roots []string, found findings) error {
-	for _, folder := range found.closed {
+func (p *Plan) guard(secrets []string) error {
+	for _, folder := range p.found.closed {
 		if info := p.lstat(folder).info; info != nil && (isOwn(info) || info.Mode()&0o011 != 0) {
 			if rule := p.rules[folder]; rule.named {
 				return fmt.Errorf("%s cannot be listed, so its secret files cannot be found; make it readable", folder)
@@ -33,20 +31,27 @@ func (p *Plan) guard(roots []string, found findings) error {
 			p.add(Rule{Path: folder, Access: Sealed, Why: "cannot be searched for secrets"})
 		}
 	}
-	for _, file := range found.secrets {
+	for _, file := range secrets {
 		if at := p.resolve(file); at.exists() && p.At(at.path).Why != "system" {
 			p.hide(at.path, "secret")
 		}
 	}
-	for _, top := range found.repositories {
+	for _, top := range p.found.repositories {
 		if err := p.guardRepository(top); err != nil {
 			return err
 		}
 	}
-	for _, folder := range found.projects {
+	for _, folder := range p.found.bare {
+		if common := p.commonOf(folder); !p.guarded[common] {
+			if err := p.guardGitFolder(common, folder); err != nil {
+				return err
+			}
+		}
+	}
+	for _, folder := range p.found.projects {
 		p.protect(folder+"/.kumi", asFolder)
 	}
-	for _, root := range roots {
+	for _, root := range p.roots {
 		if p.writable(root) {
 			p.protectProject(root)
 			for _, name := range autoRun {
@@ -98,7 +103,7 @@ func (p *Plan) forbid(path string) {
 	}
 }
 
-// Restore puts a fixed path back as it was. What it finds there may be the user's, and so is only renamed.
+// Restore puts a fixed path back as it was.
 func (p *Plan) Restore(path string) {
 	wanted := p.Fixed[path]
 	_, err := os.Lstat(path)
@@ -106,15 +111,7 @@ func (p *Plan) Restore(path string) {
 	if errors.Is(err, fs.ErrNotExist) && wanted == "" || target == wanted && wanted != "" {
 		return
 	}
-	if info, err := os.Stat(filepath.Dir(path)); err == nil && info.Mode()&0o700 != 0o700 {
-		_ = os.Chmod(filepath.Dir(path), info.Mode()|0o700)
-	}
-	aside := fmt.Sprintf("%s.blocked-%d", path, time.Now().UnixNano())
-	if err := os.Rename(path, aside); err == nil {
-		term.Warn("%s could run code outside the sandbox, and was changed while it ran; it is now %s", path, filepath.Base(aside))
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		term.Warn("%s could run code outside the sandbox, and cannot be moved: %v; remove it", path, err)
-	}
+	setAside(filepath.Dir(path), filepath.Base(path), nil)
 	if wanted != "" {
 		_ = os.Symlink(wanted, path)
 	}

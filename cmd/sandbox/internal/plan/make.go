@@ -15,6 +15,7 @@ import (
 	"kumi/lib/confine"
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
+	"kumi/lib/secret"
 	"kumi/lib/sibling"
 )
 
@@ -37,7 +38,7 @@ type Options struct {
 func Make(options Options) (_ *Plan, err error) {
 	p := &Plan{
 		Options: options, Links: map[string]string{}, Files: map[string][]byte{}, Fixed: map[string]string{},
-		rules: map[string]Rule{}, seen: map[string]entry{},
+		rules: map[string]Rule{}, seen: map[string]entry{}, guarded: map[string]bool{},
 	}
 	defer func() {
 		if err != nil {
@@ -58,19 +59,21 @@ func Make(options Options) (_ *Plan, err error) {
 	settings := p.askGit()
 	p.hideCredentials()
 	p.forgetNeedlessReads()
-	roots = append(roots, p.openRepository()...)
+	p.roots = slices.Concat(roots, p.openRepository())
 	p.showToolchains()
-	p.openCache()
-	found := p.scan(roots)
+	p.folders = loadFolders(p.openCache())
+	p.found = p.scan(p.roots)
+	p.folders.save()
+	secrets := secret.Among(p.found.suspects)
 	for _, path := range <-rootsOwn {
 		p.hide(path, "for root alone")
 	}
 	p.git = <-settings
-	if err := errors.Join(p.guard(roots, found), p.showPrograms()); err != nil {
+	if err := errors.Join(p.guard(secrets), p.showPrograms()); err != nil {
 		return nil, err
 	}
 	p.supplySettings()
-	for _, top := range found.repositories {
+	for _, top := range p.found.repositories {
 		p.standInForGit(p.repositoryAt(top))
 	}
 	p.setEnvironment()

@@ -56,7 +56,7 @@ func TestIndexAsGitWritesIt(t *testing.T) {
 			}
 			index, _ := os.ReadFile(filepath.Join(top, ".git/index"))
 			got := map[string]int{}
-			if eachIndexed(index, hashSize, func(name []byte, size int) { got[string(name)] = size }); !maps.Equal(got, want) {
+			if eachIndexed(index, hashSize, func(entry indexed) { got[string(entry.name)] = entry.size }); !maps.Equal(got, want) {
 				t.Errorf("%s, version %s: %v", format, version, got)
 			}
 			// A command can write the index, and no content may make the next sandbox fail.
@@ -65,7 +65,7 @@ func TestIndexAsGitWritesIt(t *testing.T) {
 				for range 8 {
 					broken[random.IntN(len(broken))] = byte(random.IntN(256))
 				}
-				eachIndexed(broken, hashSize, func([]byte, int) {})
+				eachIndexed(broken, hashSize, func(indexed) {})
 			}
 		}
 	}

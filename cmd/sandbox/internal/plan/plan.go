@@ -77,6 +77,13 @@ type Plan struct {
 	held []*os.File
 	seen map[string]entry
 	git  gitSettings
+	// roots are the opened folders, and found is what they held at the start.
+	roots   []string
+	found   findings
+	folders *folders
+	// guarded are the git folders that rules protect, and treeHooks the relative values of core.hooksPath.
+	guarded   map[string]bool
+	treeHooks []string
 }
 
 // Rules returns the rules, each after those above it.

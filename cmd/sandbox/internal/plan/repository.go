@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"kumi/lib/dirs"
@@ -36,8 +37,12 @@ func (p *Plan) repositoryAt(top string) repository {
 		own = relativeTo(top, strings.TrimSpace(pointer))
 	}
 	r := repository{top: top, own: p.resolve(own).path}
-	r.common = p.resolve(relativeTo(r.own, readLine(r.own+"/commondir"))).path
+	r.common = p.commonOf(r.own)
 	return r
+}
+
+func (p *Plan) commonOf(own string) string {
+	return p.resolve(relativeTo(own, readLine(own+"/commondir"))).path
 }
 
 // openRepository lets git work in a subfolder, a linked worktree and a submodule.
@@ -99,6 +104,7 @@ func (p *Plan) guardGitFolder(folder, top string) error {
 	if !p.writable(folder) {
 		return nil
 	}
+	p.guarded[folder] = true
 	p.protect(folder+"/config", asFile)
 	p.protect(folder+"/hooks", asFolder)
 	p.protectHooks(folder + "/hooks")
@@ -115,6 +121,7 @@ func (p *Plan) guardGitFolder(folder, top string) error {
 	trees, _ := os.ReadDir(folder + "/worktrees")
 	for _, tree := range trees {
 		own := folder + "/worktrees/" + tree.Name()
+		p.guarded[own] = true
 		p.protect(own+"/commondir", asNothing)
 		p.protect(own+"/gitdir", asNothing)
 		p.protect(own+"/config.worktree", perTree)
@@ -126,20 +133,29 @@ func (p *Plan) guardGitFolder(folder, top string) error {
 	return p.guardModules(folder+"/modules", top)
 }
 
-// guardModules descends, because a submodule's name may have slashes.
 func (p *Plan) guardModules(folder, top string) (err error) {
-	if p.lstat(folder).target != "" {
+	for _, module := range p.modulesIn(folder) {
+		err = errors.Join(err, p.guardGitFolder(module, top))
+	}
+	return err
+}
+
+// modulesIn returns the git folders of submodules. It descends, because a name may have slashes.
+func (p *Plan) modulesIn(folder string) (modules []string) {
+	if at := p.lstat(folder); at.err != nil || at.target != "" {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if inner := folder + "/" + entry.Name(); entry.IsDir() && p.lstat(inner+"/config").err == nil && !p.lstat(inner+"/config").info.IsDir() {
-			err = errors.Join(err, p.guardGitFolder(inner, top))
+		inner := folder + "/" + entry.Name()
+		isFile := func(name string) bool { return p.lstat(inner+name).err == nil && !p.lstat(inner+name).info.IsDir() }
+		if entry.IsDir() && (isFile("/config") || isFile("/HEAD")) {
+			modules = append(modules, inner)
 		} else if entry.IsDir() {
-			err = errors.Join(err, p.guardModules(inner, top))
+			modules = append(modules, p.modulesIn(inner)...)
 		}
 	}
-	return err
+	return modules
 }
 
 // protectHooks follows the hooks that are links to scripts in the work tree.
@@ -166,6 +182,9 @@ func (p *Plan) protectNamed(settings gitSettings, top string) {
 		switch {
 		case path == "":
 		case setting.key == "core.hookspath":
+			if !filepath.IsAbs(path) && !slices.Contains(p.treeHooks, path) {
+				p.treeHooks = append(p.treeHooks, path)
+			}
 			p.protect(relativeTo(top, path), asFolder)
 			p.protectHooks(relativeTo(top, path))
 		case setting.key == "core.fsmonitor":

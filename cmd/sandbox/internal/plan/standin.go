@@ -2,8 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"encoding/binary"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -95,50 +93,14 @@ func (p *Plan) indexedSizes(r repository, covered []Rule) map[string]int {
 		hashSize = 32
 	}
 	sizes := map[string]int{}
-	if info := p.lstat(r.own + "/index").info; info == nil || !info.Mode().IsRegular() || info.Size() > 256<<20 {
-		return sizes
-	}
-	index, _ := os.ReadFile(r.own + "/index")
 	prefix := strings.TrimSuffix(r.top, "/") + "/"
-	eachIndexed(index, hashSize, func(name []byte, size int) {
+	eachIndexed(readIndex(r.own+"/index"), hashSize, func(entry indexed) {
+		name := entry.name
 		for _, rule := range covered {
 			if path := rule.Path[len(prefix):]; len(name) >= len(path) && string(name[:len(path)]) == path && (len(name) == len(path) || name[len(path)] == '/') {
-				sizes[rule.Path] = size
+				sizes[rule.Path] = entry.size
 			}
 		}
 	})
 	return sizes
-}
-
-// eachIndexed reads git's index, of versions 2 to 4. To ask git would run what the repository's settings name.
-func eachIndexed(index []byte, hashSize int, visit func(name []byte, size int)) {
-	const headSize, sizeAt, statSize, extended = 12, 36, 40, 0x40
-	if len(index) < headSize {
-		return
-	}
-	version, count, rest := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:]), index[headSize:]
-	var name []byte
-	for ; count > 0 && len(rest) > statSize+hashSize+4; count-- {
-		at, kept := statSize+hashSize+2, 0
-		if rest[at-2]&extended != 0 {
-			at += 2
-		}
-		if version == 4 { // a name starts with how much of the one before it is dropped
-			dropped := int(rest[at] & 0x7f)
-			for ; rest[at]&0x80 != 0 && at+1 < len(rest) && dropped <= len(name); at++ {
-				dropped = (dropped+1)<<7 | int(rest[at+1]&0x7f)
-			}
-			at, kept = at+1, len(name)-dropped
-		}
-		length := bytes.IndexByte(rest[at:], 0)
-		if length < 0 || kept < 0 {
-			return
-		}
-		name = append(name[:kept], rest[at:at+length]...)
-		visit(name, int(binary.BigEndian.Uint32(rest[sizeAt:])))
-		if at += length + 1; version != 4 {
-			at = (at + 7) &^ 7
-		}
-		rest = rest[min(at, len(rest)):]
-	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"kumi/lib/secret"
 )
 
 var systemFolders = map[string][]string{
@@ -69,8 +71,8 @@ func findRootsOwn() <-chan []string {
 }
 
 func closedIn(folder string, found []string) []string {
-	entries, _ := list(folder)
-	for _, entry := range entries {
+	listed, _ := secret.List(folder)
+	for _, entry := range listed.Entries {
 		path := folder + "/" + entry.Name()
 		var stat unix.Stat_t
 		switch {
