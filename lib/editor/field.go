@@ -60,6 +60,9 @@ func (f *Field) show(text string) {
 // Text returns the message.
 func (f *Field) Text() string { return f.folds.unfold(f.area.Value()) }
 
+// Shown returns it with a label in place of each text that is folded.
+func (f *Field) Shown() string { return f.area.Value() }
+
 // Empty reports whether nothing is written.
 func (f *Field) Empty() bool { return f.area.Length() == 0 && f.area.LineCount() == 1 }
 

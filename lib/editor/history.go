@@ -23,6 +23,8 @@ type History struct {
 	entries []string
 	// file is its name in the state folder, while it is stored.
 	file string
+	// unended is set if the file's last line has no end, which the next entry must not join.
+	unended bool
 }
 
 // StoredHistory returns the history that lasts between runs of a program: one JSON string a line.
@@ -30,11 +32,12 @@ func StoredHistory(program string) *History {
 	history := &History{file: program + "-history.jsonl"}
 	path, _ := dirs.State(history.file)
 	content, _ := os.ReadFile(path) // Add tells of a fault
-	lines := bytes.SplitAfter(content, []byte("\n"))
+	lines := bytes.SplitAfter(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("\n"))
 	if len(lines) > 2*maxEntries {
 		lines = lines[len(lines)-maxEntries:]
 		_ = files.Replace(path, bytes.Join(lines, nil))
 	}
+	history.unended = len(lines[len(lines)-1]) > 0
 	for _, line := range lines {
 		var entry string
 		if wire.Decode(line, &entry) == nil {
@@ -60,7 +63,11 @@ func (h *History) Add(entry string) {
 	}
 	log, err := dirs.OpenLog(h.file)
 	if err == nil {
-		_, err = log.Write(append(wire.String(entry), '\n'))
+		var line []byte
+		if h.unended {
+			line, h.unended = []byte("\n"), false
+		}
+		_, err = log.Write(append(wire.AppendString(line, entry), '\n'))
 		err = cmp.Or(err, log.Close())
 	}
 	if err != nil {

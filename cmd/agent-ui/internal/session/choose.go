@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -42,6 +43,8 @@ func (s *session) setModel(name string) {
 	m := &menu{title: "Choose a model, or type its name", items: append([]view.Item{current}, s.arguments("/model")...), open: true, choose: s.setModel}
 	s.offer(m)
 	s.list(func(models []gjson.Result, _ error) { // with no list, a name can still be typed
+		provider, _, _ := strings.Cut(current.Value, "/")
+		var own, others []view.Item
 		for _, model := range models {
 			item := view.Item{Label: model.Get("id").Str, Value: model.Get("id").Str}
 			if limit := model.Get("context").Int(); limit > 0 {
@@ -50,10 +53,15 @@ func (s *session) setModel(name string) {
 			if price := model.Get("price"); price.Exists() {
 				item.Detail += fmt.Sprintf("  $%g in, $%g out", price.Get("input").Float(), price.Get("output").Float())
 			}
-			if item.Value != current.Value && !model.Get("embeds").Bool() {
-				m.items = append(m.items, item)
+			switch {
+			case item.Value == current.Value, model.Get("embeds").Bool():
+			case strings.HasPrefix(item.Value, provider+"/"):
+				own = append(own, item)
+			default:
+				others = append(others, item)
 			}
 		}
+		m.items = slices.Concat(m.items, own, others)
 	}, "models", "llm", "--list-models")
 }
 

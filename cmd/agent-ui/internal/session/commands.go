@@ -60,22 +60,36 @@ func (c command) takes(argument string) bool {
 	return !strings.Contains(argument, "\n")
 }
 
-// enter takes a line for a command only if it starts with one's name, so /etc/hosts is a message.
-func (s *session) enter(typed string) error {
-	next := &entry{typed: typed, text: typed, echoed: s.screen.Dumb && s.task == nil}
-	name, argument := typed, ""
+func (s *session) entryOf(typed string) *entry {
+	return &entry{typed: typed, text: typed, echoed: s.screen.Dumb && s.task == nil && s.ready}
+}
+
+// parts returns the name that a line starts with, the rest, and the command of that name if there is one.
+func parts(typed string) (name, argument string, known *command) {
+	name = typed
 	if at := strings.IndexFunc(typed, unicode.IsSpace); at >= 0 {
 		name, argument = typed[:at], strings.TrimSpace(typed[at:])
 	}
 	name = cmp.Or(map[string]string{"/quit": "/exit", "/clear": "/new"}[name], name)
+	for _, c := range commands() {
+		if c.name == name {
+			known = &c
+		}
+	}
+	return name, argument, known
+}
+
+// enter takes a line for a command only if it starts with one's name, so /etc/hosts is a message.
+func (s *session) enter(typed string) error {
+	next := s.entryOf(typed)
+	name, argument, c := parts(typed)
 	word, slashed := strings.CutPrefix(name, "/")
-	switch at := slices.IndexFunc(commands(), func(c command) bool { return c.name == name }); {
+	switch {
 	case strings.TrimSpace(typed) == "!":
 		return errors.New("! needs a command after it")
-	case strings.HasPrefix(typed, "!"):
+	case isShell(typed):
 		next.run = func() { s.runForUser(wire.ShellRequest{Command: strings.TrimSpace(typed[1:])}) }
-	case at >= 0:
-		c := commands()[at]
+	case c != nil:
 		if !c.takes(argument) {
 			return fmt.Errorf("the form is %s; to send this as a message, put a space before it", strings.TrimSpace(c.name+" "+c.argument))
 		}
@@ -133,19 +147,6 @@ func (s *session) help(string) {
 	s.say(s.width().Table(items))
 }
 
-// userTimeout, in seconds, leaves it to Esc to end a command of the user's.
-const userTimeout = 7 * 24 * 3600
-
-func (s *session) runForUser(what wire.ShellRequest) {
-	what.Timeout, s.typesToCommand = userTimeout, false
-	work(s, "Running", "run", what, func(result wire.ShellResult) {
-		s.typesToCommand = result.State == wire.Waiting && len(s.queue) == 0 && s.field.Empty()
-	})
-}
-
-// typeToCommand keeps the line out of the history, since it may be a password.
-func (s *session) typeToCommand(line string) { s.runForUser(wire.ShellRequest{Input: line + "\n"}) }
-
 func (s *session) showOutput(back int) {
 	all := s.commands
 	if s.running != nil {
@@ -164,7 +165,13 @@ func (s *session) showPlan(string) {
 	}
 }
 
-func (s *session) compact(string) { work(s, "Compacting", "compact", nil, s.compacted) }
+func (s *session) compact(string) {
+	work(s, "Compacting", "compact", nil, func(done wire.Compacted) {
+		if done.Replaced == 0 { // else an event has told of it
+			s.note("there is too little to compact")
+		}
+	})
+}
 
 func (s *session) diff(all string) {
 	work(s, "Comparing", "diff", wire.TakeBack{All: all != ""}, func(diff wire.Text) {

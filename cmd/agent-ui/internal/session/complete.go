@@ -36,7 +36,7 @@ func (s *session) complete() {
 	if s.typesToCommand {
 		return
 	}
-	if typed, path := mention.Typing(before); typed != "" && !strings.HasPrefix(before, "!") {
+	if typed, path := mention.Typing(before); typed != "" && !isShell(before) {
 		if s.index(); c.files != nil {
 			for _, match := range c.files.Match(path, maxCompletions) {
 				c.items = append(c.items, view.Item{Label: match, Value: mention.Of(match)})

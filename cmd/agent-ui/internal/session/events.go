@@ -118,10 +118,6 @@ func (s *session) setInfo(info wire.Session) {
 }
 
 func (s *session) compacted(done wire.Compacted) {
-	if done.Replaced == 0 {
-		s.note("there is too little to compact")
-		return
-	}
 	s.status.ContextUsed = done.TokensAfter
 	s.note(fmt.Sprintf("a summary now stands for %s: about %s tokens, from %s", view.Count(done.Replaced, "message"), view.Tokens(done.TokensAfter), view.Tokens(done.TokensBefore)))
 }

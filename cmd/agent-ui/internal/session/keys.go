@@ -38,7 +38,7 @@ func (s *session) readLine() {
 	case s.menu != nil:
 		s.chooseByLine(line)
 	default:
-		s.submit(line)
+		s.submit(line, line)
 	}
 }
 
@@ -57,7 +57,7 @@ func (s *session) press(event editor.Event) {
 		s.pressInQuestion(event)
 	case s.menu != nil:
 		s.pressInMenu(event)
-	case !s.pressInCompletion(event):
+	case !s.pressInCommand(event) && !s.pressInCompletion(event):
 		s.pressAtPrompt(event)
 	}
 }
@@ -67,9 +67,6 @@ func isEscape(event editor.Event) bool { return event.Key == "esc" || event.Key 
 func (s *session) pressAtPrompt(event editor.Event) {
 	empty := s.field.Empty()
 	switch key := event.Key; {
-	case s.typesToCommand && (isEscape(event) || key == "ctrl+c"):
-		s.typesToCommand = false
-		s.field.Reset("")
 	case isEscape(event):
 		s.interrupt()
 	case key == "ctrl+c" && !empty:
@@ -98,7 +95,7 @@ func (s *session) edit(event editor.Event) {
 	}
 	switch {
 	case s.field.Take(event):
-		s.submit(s.field.Text())
+		s.submit(s.field.Text(), s.field.Shown())
 	case event.Text != "" && !event.Pasted, event.Key == "tab", event.Key == "backspace":
 		s.complete()
 	default:
@@ -113,18 +110,19 @@ func (s *session) dragged(event editor.Event) string {
 	}
 	path, before := editor.Path(strings.TrimSpace(event.Text)), s.field.BeforeCursor()
 	startsWord := before == "" || strings.HasSuffix(before, " ") || strings.HasSuffix(before, "\n")
-	if !startsWord || strings.HasPrefix(before, "!") || !filepath.IsAbs(path) || !mention.IsMedia(path) {
+	if !startsWord || isShell(before) || !filepath.IsAbs(path) || !mention.IsMedia(path) {
 		return ""
 	}
 	return path
 }
 
-// submit leaves text at the prompt if it is a faulty command.
-func (s *session) submit(text string) {
+// submit takes text for a command only by what is shown of it, so that none hides in a paste's
+// label. It leaves a faulty one at the prompt.
+func (s *session) submit(text, shown string) {
 	s.completion.items = nil
 	if s.typesToCommand {
 		s.field.Reset("")
-		s.typeToCommand(text)
+		s.typeToCommand(text, "\n")
 		return
 	}
 	if strings.TrimSpace(text) == "" {
@@ -132,7 +130,9 @@ func (s *session) submit(text string) {
 	}
 	s.field.History.Add(text)
 	s.field.Reset("")
-	if err := s.enter(text); err != nil {
+	if !strings.HasPrefix(shown, "/") && !isShell(shown) {
+		s.queue = append(s.queue, s.entryOf(text))
+	} else if err := s.enter(text); err != nil {
 		s.fail(err)
 		s.restore(text)
 	}

@@ -13,6 +13,7 @@ import (
 	"kumi/lib/draw"
 	"kumi/lib/editor"
 	"kumi/lib/styled"
+	"kumi/lib/wire"
 )
 
 const (
@@ -41,6 +42,8 @@ func (s *session) drawPlainly() {
 	switch q := s.question; {
 	case q != nil && q.armed && !q.sent && q.editing:
 		prompt = "command> "
+	case q != nil && q.armed && !q.sent && q.fault != "":
+		prompt = styled.Safe(q.fault) + "\nanswer> "
 	case q != nil && q.armed && !q.sent:
 		prompt = "answer> "
 	case q == nil && s.menu != nil:
@@ -99,6 +102,9 @@ func (s *session) liveQuestion() screen.Live {
 	if !q.armed || q.sent {
 		return screen.Live{Rows: slices.Concat(above, []styled.Row{{view.Dim("  …")}}, below), Row: -1}
 	}
+	if q.About == wire.AboutLimit {
+		return s.around(above, &q.field, "Type a letter, then Enter · Esc stops", below)
+	}
 	return s.around(above, &q.field, "Type a letter or a reason, then Enter · Esc stops", below)
 }
 
@@ -107,7 +113,7 @@ func (s *session) around(above []styled.Row, field *editor.Field, placeholder st
 	lines, column, row := field.View(draw.Size{Columns: s.size.Columns, Rows: min(fieldRows, s.size.Rows-len(above)-len(below)-1)})
 	live := screen.Live{Rows: above, Column: column, Row: len(above) + row}
 	mark := view.Span(styled.Cyan|styled.Bold, "> ")
-	if field == &s.field && (s.typesToCommand || strings.HasPrefix(field.BeforeCursor(), "!")) {
+	if field == &s.field && (s.typesToCommand || isShell(field.Shown())) {
 		mark.Style = styled.Magenta | styled.Bold
 	}
 	for i, line := range lines {
@@ -125,6 +131,8 @@ func (s *session) around(above []styled.Row, field *editor.Field, placeholder st
 
 func (s *session) placeholder() string {
 	switch {
+	case s.typesToCommand && s.task != nil:
+		return "Type the command's next line"
 	case s.typesToCommand:
 		return "Type a line for the command · Esc leaves it waiting"
 	case len(s.queue) > 0:

@@ -60,7 +60,7 @@ func (s *session) pressInMenu(event editor.Event) {
 	m := s.menu
 	switch matches, typed := m.matches(), strings.TrimSpace(m.field.Text()); {
 	case isEscape(event), event.Key == "ctrl+c", event.Key == "ctrl+d" && typed == "":
-		s.menu = nil
+		s.leaveMenu()
 	case step(event) != 0:
 		m.selected = max(0, moved(m.selected, step(event), len(matches)))
 	case !m.field.Take(event):
@@ -76,10 +76,18 @@ func (s *session) pressInMenu(event editor.Event) {
 
 func (s *session) chooseByLine(line string) {
 	m := s.menu
-	s.menu = nil
 	if number, err := strconv.Atoi(strings.TrimSpace(line)); err == nil && number >= 1 && number <= len(m.items) {
+		s.menu = nil
 		m.choose(m.items[number-1].Value)
 	} else {
 		s.note("nothing was chosen")
+		s.leaveMenu()
+	}
+}
+
+// leaveMenu gives back what was waiting for the choice.
+func (s *session) leaveMenu() {
+	if s.menu = nil; s.task == nil {
+		s.withdrawAll()
 	}
 }

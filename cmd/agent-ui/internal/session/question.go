@@ -47,6 +47,9 @@ func (s *session) ask(approval wire.Approval) {
 	q := &question{Approval: approval, selected: -1, options: []view.Item{
 		{Label: "y", Detail: "yes", Value: wire.Yes}, {Label: "n", Detail: "no, or type the reason why not", Value: wire.No},
 	}}
+	if approval.About == wire.AboutLimit { // the model is not asked again, so it can be given no reason
+		q.options[1].Detail = "no"
+	}
 	for _, choice := range approval.Choices {
 		q.options = append(q.options, view.Item{Label: cmp.Or(answerKeys[choice.Answer], strconv.Itoa(len(q.options)+1)), Detail: choice.Label, Value: choice.Answer})
 	}
@@ -99,14 +102,14 @@ func (s *session) pressInQuestion(event editor.Event) {
 	case stops && (q.editing || !q.field.Empty()):
 		q.editing = false
 		q.field.Reset("")
-	case stops && s.task != nil && !s.task.stopping:
-		s.interrupt()
-	case stops && !q.sent:
-		s.approve(wire.Approve{Answer: wire.No})
+	case stops && (!q.sent || s.task != nil && !s.task.stopping):
+		if s.interrupt(); !q.sent { // a job's question outlasts the turn
+			s.approve(wire.Approve{Answer: wire.No})
+		}
 	case event.Key == "ctrl+c", event.Key == "ctrl+d" && q.field.Empty():
 		s.leavesWith = event.Key
 	case event.Key == "ctrl+o":
-		if len(q.whole) >= s.size.Rows/2 {
+		if len(q.whole) > 0 {
 			s.openPager(q.whole, "", func() {})
 		}
 	case q.sent:
@@ -135,10 +138,17 @@ func (q *question) chosen(line string) int {
 
 func (s *session) answer(line string) {
 	q := s.question
+	name, _, command := parts(line)
+	q.fault = ""
 	switch at := q.chosen(line); {
 	case q.editing && strings.TrimSpace(line) != "":
 		s.approve(wire.Approve{Answer: wire.Yes, Command: line})
 	case q.editing, at < 0 && strings.TrimSpace(line) == "":
+	case command != nil:
+		q.fault = name + " cannot run during a question; answer it first"
+	case at < 0 && q.About == wire.AboutLimit:
+		s.approve(wire.Approve{Answer: wire.No})
+		s.restore(line)
 	case at < 0:
 		s.approve(wire.Approve{Answer: wire.No, Reason: strings.TrimSpace(line)})
 	case q.options[at].Value == wire.Edit:
@@ -171,6 +181,9 @@ func (s *session) answered(answer wire.Approve) {
 	switch at := q.chosen(answer.Answer); {
 	case !q.sent:
 		style, words, s.refused = styled.Dim, "not answered", q.CallID
+		if !q.field.Empty() && !q.editing {
+			s.restore(q.field.Text())
+		}
 	case answer.Answer == wire.No:
 		style, words, s.refused = styled.Red, strings.TrimSuffix("no: "+answer.Reason, ": "), q.CallID
 	case answer.Command != "":
@@ -181,10 +194,18 @@ func (s *session) answered(answer wire.Approve) {
 		}
 	}
 	rows := s.width().Hang(view.Span(view.Bar.Style, "┗ "), style, words)
-	if q.Subject == "" {
-		rows = append(s.width().Hang(view.Bar, 0, q.Question), rows...)
+	if q.About != wire.AboutCommand && q.About != wire.AboutInput || q.Subagent != "" { // else the subject says it all
+		rows = append(s.width().Barred(q.words()), rows...)
 	}
 	s.screen.Resume(rows...)
+}
+
+func (q *question) words() string {
+	text := strings.ReplaceAll(q.Question, "\n", " ")
+	if q.Subagent != "" {
+		return "Subagent " + q.Subagent + " asks: " + text
+	}
+	return text
 }
 
 // questionRows is what stands above the answer, with at most so many options.
@@ -193,11 +214,7 @@ func (s *session) questionRows(most int) []styled.Row {
 	if q.editing {
 		return w.Hang(view.Span(view.Bar.Style, "? "), styled.Bold, "Edit the command. Enter runs it, Ctrl-G opens the editor, Esc goes back.")
 	}
-	text := q.Question
-	if q.Subagent != "" {
-		text = "Subagent " + q.Subagent + " asks: " + text
-	}
-	rows := w.Hang(view.Span(view.Bar.Style, "? "), styled.Bold, strings.ReplaceAll(text, "\n", " "))
+	rows := w.Hang(view.Span(view.Bar.Style, "? "), styled.Bold, q.words())
 	selected := q.chosen(q.field.Text())
 	if selected < 0 && !q.field.Empty() {
 		selected = q.chosen(wire.No)

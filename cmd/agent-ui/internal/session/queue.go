@@ -47,8 +47,8 @@ func (s *session) dispatch() {
 		if at < 0 {
 			return
 		}
-		switch next, idle := s.queue[at], s.task == nil && at == 0; {
-		case next.run != nil && idle && s.menu == nil:
+		switch next, idle := s.queue[at], s.task == nil && s.menu == nil && at == 0; {
+		case next.run != nil && idle:
 			s.queue = s.queue[1:]
 			next.run()
 		case next.run == nil && idle:
@@ -150,8 +150,8 @@ func (s *session) endTask() *task {
 func (s *session) report(err error) {
 	if isCancelled(err) {
 		s.say([]styled.Row{{view.Span(styled.Magenta, "■ Interrupted")}})
-	} else if cause, stopped := strings.CutSuffix(err.Error(), "go on with agent -c -m TEXT"); stopped {
-		s.fail(errors.New(cause + "type a message to go on"))
+	} else if cause, stopped := strings.CutSuffix(err.Error(), "agent -c -m TEXT"); stopped {
+		s.fail(errors.New(cause + "another message"))
 	} else {
 		s.fail(err)
 	}
@@ -164,6 +164,7 @@ func work[Result any](s *session, doing, kind string, body any, then func(Result
 		if s.endTask(); err != nil {
 			s.report(err)
 			s.withdrawAll()
+			s.typesToCommand = false
 			return
 		}
 		then(result)

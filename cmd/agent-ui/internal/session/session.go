@@ -124,8 +124,10 @@ func Run(ctx context.Context, flags []string, message string) (err error) {
 }
 
 func (s *session) begin(message string) {
-	if message != "" {
-		s.queue = append(s.queue, &entry{typed: message, text: message})
+	if isShell(message) { // an argument may be anyone's text, so it never runs
+		s.submit(message, "")
+	} else {
+		s.submit(message, message)
 	}
 	request(s, "set", wire.Set{}, func(info wire.Session, err error) {
 		if failure, ok := errors.AsType[*wire.Failure](err); ok {

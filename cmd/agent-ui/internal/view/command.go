@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -67,7 +68,7 @@ func (c *Command) Add(text string) {
 func (c *Command) heading(w Width, mark styled.Span, command string, most int) (rows []styled.Row) {
 	switch {
 	case c.Action.Input != "" && c.Users: // which may be a password
-		return []styled.Row{w.Row(mark, Dim("typed a line"))}
+		return []styled.Row{w.Row(mark, Dim("typed "+cmp.Or(map[string]string{"\x03": "Ctrl-C", "\x04": "Ctrl-D"}[c.Action.Input], "a line")))}
 	case c.Action.Input != "":
 		return []styled.Row{w.Row(mark, Dim("types "), Span(styled.Bold, strconv.Quote(c.Action.Input)))}
 	case command == "":

@@ -53,7 +53,7 @@ func fromHome(path string) string {
 func (w Width) Status(session wire.Session, status wire.Status, extras ...string) styled.Row {
 	var parts []string
 	if used := status.ContextUsed; used > 0 && session.Context > 0 {
-		parts = append(parts, fmt.Sprintf("context %d%% of %s", (100*used+session.Context/2)/session.Context, Tokens(session.Context)))
+		parts = append(parts, fmt.Sprintf("context %d%% of %s", max(1, (100*used+session.Context/2)/session.Context), Tokens(session.Context)))
 	} else if used > 0 {
 		parts = append(parts, "context "+Tokens(used))
 	}
@@ -99,6 +99,15 @@ func (w Width) Plan(plan []wire.Step, most int) (rows []styled.Row) {
 
 // Bar stands before each row of what is asked about, so that none can pass for the interface's own.
 var Bar = Span(styled.Magenta, "┃ ")
+
+// Barred is a question as it stays in the scrollback.
+func (w Width) Barred(question string) []styled.Row {
+	rows := w.Hang(Span(Bar.Style, "┠─ "), styled.Dim, question)
+	for i := 1; i < len(rows); i++ {
+		rows[i][0] = Span(Bar.Style, Bar.Text+" ")
+	}
+	return rows
+}
 
 // Subject is exactly what is asked about. A row with a mark after the bar starts a line, and any other goes on with one.
 func (w Width) Subject(about, subject string) (rows []styled.Row) {
