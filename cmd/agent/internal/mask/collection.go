@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -70,13 +71,29 @@ func (c *collection) addAll(variables []secret.Assignment) {
 	for i, variable := range variables {
 		for _, value := range found[i] {
 			// A password that is also the user's or the database's name is a word of the project.
-			if open[value] || strings.Contains(variable.Value, "//"+value+":") {
+			if open[value] || strings.Contains(variable.Value, "//"+value+":") || isCommonText(variable) {
 				c.addInPlace(variable.Name, value)
 			} else {
 				c.add(variable.Name, value)
 			}
 		}
 	}
+}
+
+// isCommonText reports whether a value, of which nothing says that it is a secret, is of the kind that source code is full of:
+// python3, utf8mb4, background_jobs_default, %Y-%m-%d. Masked everywhere, it would keep the model from reading and editing that code.
+func isCommonText(variable secret.Assignment) bool {
+	value := variable.Value
+	if secret.IsVariable(variable.Name, value) || secret.IsRandom(value) {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("-_.,:/=+#%", r) }) {
+		numbers := len(strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsDigit(r) }))
+		if len(word) > 1 && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") != "" || numbers > 2 || len(word) > 16 {
+			return false
+		}
+	}
+	return true
 }
 
 func namesSomething(variable string) bool {
@@ -150,6 +167,7 @@ func isStandIn(value string) bool {
 	return strings.HasPrefix(value, "your") && strings.ContainsAny(value, "-_ ") || slices.Contains([]string{
 		"password", "passwd", "secret", "changeme", "change-me", "change_me", "example", "default", "placeholder", "unused", "string", "123456", "12345678",
 		"postgres", "mariadb", "mongodb", "rabbitmq", "elastic", "minioadmin", "docker", "ollama", "development", "production", "testing", "localhost",
+		"authorization", "x-api-key", "bearer", "session", "sessionid", "enabled", "disabled", "required", "optional", "insecure",
 	}, value)
 }
 

@@ -23,8 +23,12 @@ func (s *Secrets) gather(ctx context.Context, settings *config.Settings, roots [
 		switch {
 		case slices.Contains(s.keyVariables, name):
 			s.known.add(name, value)
-		case secret.IsVariable(name, value) || slices.Contains(settings.Agent.PassEnv, name):
+		case secret.IsVariable(name, value):
 			s.known.addAll([]secret.Assignment{{Name: name, Value: value}})
+		case slices.Contains(settings.Agent.PassEnv, name): // the user's word that it may be a secret
+			for _, part := range (secret.Assignment{Name: name, Value: value}).Secrets() {
+				s.known.add(name, part)
+			}
 		}
 	}
 	for name, provider := range settings.Providers {

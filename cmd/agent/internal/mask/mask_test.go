@@ -89,6 +89,22 @@ DATABASE_URL=postgres://shop:s3cr3t%21pw@db:5432/shop
 	}
 }
 
+func TestWordsOfTheSourceStay(t *testing.T) {
+	lines := strings.Fields(`PYTHON=python3 ENCODING=utf8mb4 TARGET=aarch64-unknown-linux-gnu QUEUE=background_jobs_default
+		RUST_LOG=info,hyper=warn DATE_FMT=%Y-%m-%d COLOR=#ff00aa TOKEN_HEADER=Authorization SESSION_COOKIE=session AUTH=disabled`)
+	secrets, _ := gathered(t, strings.Join(lines, "\n")+"\nA=a8f3k2m9\nB=Hunter22\nC=correcthorsebatterystaple\nPASS=hunter2\n")
+	for _, line := range lines {
+		_, value, _ := strings.Cut(line, "=")
+		if text := "use " + value + " here\n"; secrets.Text(text) != text {
+			t.Errorf("%q became %q", text, secrets.Text(text))
+		}
+	}
+	got := secrets.Text("PYTHON=python3 a8f3k2m9 Hunter22 correcthorsebatterystaple hunter2\n")
+	if got != "PYTHON=[kumi-masked:PYTHON] [kumi-masked:A] [kumi-masked:B] [kumi-masked:C] [kumi-masked:PASS]\n" {
+		t.Errorf("the rest became %q", got)
+	}
+}
+
 func TestEncodings(t *testing.T) {
 	secrets, _ := gathered(t, "PASSWORD='"+password+"'\n")
 	inJSON, _ := json.Marshal(password)
