@@ -21,6 +21,7 @@ var escapesOf = []escapes{
 	{names: "git:rebase git:difftool", short: "x"},
 	{names: "git:clone", long: "config", short: "uc"},
 	{names: "git:grep", short: "O"},
+	{names: "git:push git:fetch git:pull", long: "repo multiple recurse-submodules"},
 	{names: "git:bisect git:submodule", words: "run foreach"},
 	{names: "make gmake", long: "eval file makefile directory include-dir", short: "CEfI", words: "="},
 	{names: "cargo", long: "config manifest-path", short: "Z"},

@@ -73,7 +73,7 @@ func (j *judge) invoke(run invocation, at place) outcome {
 		case !j.holds(at.dir) || j.isUtility(program.text, at) && startsJob(run.args):
 		case program.text == "outside" && j.unfitForOutside(at.dir) != "":
 			j.refuse("%s", j.unfitForOutside(at.dir))
-		case allows(j.allow, words, len(run.assigns), j.shell.Env["HOME"]):
+		case allows(j.allow, words, len(run.assigns), at.dir, j.shell.Env["HOME"]):
 			if j.neither != "" {
 				j.writer, j.notConfined = program.text, program.text+" must run outside it"
 			}

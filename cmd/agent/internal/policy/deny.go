@@ -29,14 +29,11 @@ func survey(command string) *surveyor {
 func programsOf(command string, file *syntax.File) []string {
 	s := &surveyor{}
 	s.walk(command, file, input{}, 0)
-	return s.programs()
-}
-
-func (s *surveyor) programs() []string {
 	var names []string
 	isSeen := map[string]bool{}
 	for _, command := range s.commands {
-		if name := path.Base(command[0].text); !isSeen[name] {
+		isIdle := len(command) == 2 && among(command[1].text, aboutItself)
+		if name := path.Base(command[0].text); !isSeen[name] && !isIdle {
 			names, isSeen[name] = append(names, name), true
 		}
 	}
@@ -101,8 +98,8 @@ func (s *surveyor) walk(text string, root syntax.Node, stdin input, depth int) {
 }
 
 func (s *surveyor) command(command []arg, stdin input, depth int) {
-	if !command[0].known() {
-		s.suspect("its program is not plainly named")
+	if program := command[0]; !program.known() && (program.many || strings.Contains(path.Base(program.text), gap)) {
+		s.suspect("its program is not plainly named (a variable for its folder must be in double quotes)")
 		return
 	}
 	if s.commands = append(s.commands, command); depth > maxDepth || len(s.commands) > maxNodes {

@@ -15,6 +15,19 @@ type syntaxOf struct {
 	inOrder bool
 	// isOdd is set if it reads a bundle in its own way, as xxd does -ps. An option with a value must then stand alone.
 	isOdd bool
+	// isOwn is set for kumi's programs, which read options as ownOption says.
+	isOwn bool
+}
+
+// ownOption respells a word as kumi's programs read it: with no space around an option, and with -name for --name.
+func ownOption(a arg, long string) arg {
+	if text := strings.TrimSpace(a.text); strings.HasPrefix(text, "-") {
+		a.text = text
+		if name, _, _ := strings.Cut(text[1:], "="); among(name, long) || among(name+"=", long) || among(name+"?", long) {
+			a.text = "-" + text
+		}
+	}
+	return a
 }
 
 // options is a command line taken apart.
@@ -37,6 +50,9 @@ func (o *options) has(names string) bool {
 func (s syntaxOf) parse(args []arg) (o options, wrong string) {
 	for i := 0; i < len(args); i++ {
 		a := args[i]
+		if s.isOwn {
+			a = ownOption(a, s.long)
+		}
 		switch {
 		case a.text == "--":
 			o.operands = append(o.operands, args[i+1:]...)

@@ -104,9 +104,10 @@ func (j *judge) name(file arg, at place) string {
 		j.ask("%s is not in the workspace", brief(file.text))
 	case !file.known():
 		j.confineOnly("the files that it reads are not named")
-	case file.kind != globbed && j.isSecret(from(at.dir, file.text), actual):
-		j.ask("%s may hold secrets", brief(file.text))
 	default:
+		if file.kind != globbed && j.isSecret(from(at.dir, file.text), actual) {
+			j.directOnly("one would hide %s", brief(file.text))
+		}
 		return actual
 	}
 	return ""
@@ -121,7 +122,7 @@ func (j *judge) content(file arg, at place) bool {
 	if actual == "" {
 		return false
 	}
-	if file.kind == globbed && j.isSecret(from(at.dir, file.text), actual) {
+	if j.isSecret(from(at.dir, file.text), actual) {
 		j.ask("%s may hold secrets", brief(file.text))
 	}
 	if !exists(actual) {
@@ -132,7 +133,15 @@ func (j *judge) content(file arg, at place) bool {
 
 func (j *judge) isSecret(named, actual string) bool {
 	named = filepath.Clean(named)
-	return exists(actual) && (secret.IsFile(actual) || named != actual && secret.IsFile(named))
+	return exists(actual) && (secret.IsFile(actual) || named != actual && secret.IsFile(named) || j.isUsersOwn(actual))
+}
+
+// isUsersOwn reports whether a path is among the settings and stores of a home folder that is itself in the workspace.
+func (j *judge) isUsersOwn(actual string) bool {
+	home := resolve(j.shell.Env["HOME"])
+	rest, isBelow := strings.CutPrefix(actual, home+"/")
+	first, _, _ := strings.Cut(rest, "/")
+	return isBelow && len(j.rootOf(actual)) <= len(home) && (strings.HasPrefix(first, ".") || among(first, "Library snap"))
 }
 
 // locate returns the path at which the shell would find a program, or "".

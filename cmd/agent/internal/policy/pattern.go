@@ -119,11 +119,12 @@ func (p pattern) mayMatch(args []arg) bool {
 }
 
 // allows reports whether a pattern covers a command whose first words, as many as assigns, set variables.
-func allows(patterns []pattern, command []arg, assigns int, home string) bool {
+func allows(patterns []pattern, command []arg, assigns int, dir, home string) bool {
 	if len(patterns) == 0 || slices.ContainsFunc(command, func(a arg) bool { return a.kind != literal }) {
 		return false
 	}
 	mustBeNamed := escapesIn(command[assigns:])
+	markStrangers(mustBeNamed, command[assigns:], dir)
 	fits := func(w word, i int) bool {
 		text := command[i].text
 		if home != "" && strings.HasPrefix(w[0], "~/") {

@@ -61,7 +61,7 @@ type Verdict struct {
 	Before, Rest string
 	// Patterns are what an answer of always would add to Allow, so that the command is not asked about again.
 	Patterns []string
-	// Programs names each that the command plainly runs.
+	// Programs names each that the command plainly runs, other than for its help.
 	Programs []string
 	// Edits are its calls of apply whose input is in the text.
 	Edits []Edit
@@ -135,11 +135,11 @@ func (r *Rules) Judge(command string, shell Shell) Verdict {
 // JudgeOutside says whether a command that is not forbidden may run as outside ARGV in dir: Direct, or AfterYes.
 func (r *Rules) JudgeOutside(argv []string, dir string) Verdict {
 	command := literals(append([]string{"outside"}, argv...))
-	verdict := Verdict{Programs: survey(Spell(argv)).programs()}
-	if verdict.Why = r.unfitForOutside(dir); verdict.Why != "" {
+	verdict := Verdict{Why: r.unfitForOutside(dir)}
+	if verdict.Why != "" {
 		return verdict
 	}
-	if allows(patternsOf(r.Allow), command, 0, "") {
+	if allows(patternsOf(r.Allow), command, 0, dir, "") {
 		verdict.Way = Direct
 		return verdict
 	}

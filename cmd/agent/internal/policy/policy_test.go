@@ -102,7 +102,7 @@ func TestOnlyUtilities(t *testing.T) {
 	for _, command := range []string{
 		"ls", "show a.png", "./pack", "pack | sh", "llm $(ls)", "llm ${x@P}", "llm <(ls)", "apply <<EOF\n$(ls)\nEOF", "PATH=. pack", "pack > x", "> x",
 		"pack() { :; }", "llm < /dev/tcp/localhost/1", "job start -- ls -l", "job start ls", "job start 'pack; ls'", "job start PATH=. pack",
-		"job start <<< ls", "job star? ls", "job --json start ls", "outside ls", "agent --check ls", "agent --check=ls", "for f in a; do pack; done", "'",
+		"job start -name pack ls -l", "job start <<< ls", "job star? ls", "job --json start ls", "outside ls", "agent --check ls", "agent --check=ls", "for f in a; do pack; done", "'",
 	} {
 		if rules.Forbids(command) == "" {
 			t.Errorf("%q is permitted", command)
@@ -127,6 +127,7 @@ func TestSameResultAsInTheLastingShell(t *testing.T) {
 		"ls; exit":                         {Way: Direct},
 		"ls; plan show":                    {Way: Direct},
 		"x=1; git status":                  {},
+		"test -f .env && ls -l .env":       {Way: Direct},
 	} {
 		got := s.judge(command, true)
 		if got.Way != want.Way || got.Before != want.Before || got.Rest != want.Rest {
@@ -180,6 +181,21 @@ func TestTheShellsState(t *testing.T) {
 	}
 }
 
+func TestHomeAsWorkspace(t *testing.T) {
+	s := newScratch(t, false)
+	s.shell.Env["HOME"] = s.shell.Dir
+	s.bash("mkdir -p .ssh .config/editor; echo a | tee .ssh/deploy .bash_history .config/editor/init")
+	s.rules.Roots = append(s.rules.Roots, s.shell.Dir+"/.config/editor")
+	for command, want := range map[string]Way{
+		"cd .ssh; cat deploy; cd ..": AfterYes, "x=1; cat .bash_history": AfterYes, "cat .ssh/*": AfterYes,
+		"ls .ssh": Direct, "cat notes.txt": Confined, "cat .config/editor/init": Confined,
+	} {
+		if got := s.judge(command, true); got.Way != want {
+			t.Errorf("%q: %+v", command, got)
+		}
+	}
+}
+
 func TestPatternsForAlways(t *testing.T) {
 	s := newScratch(t, false)
 	for command, want := range map[string][]string{
@@ -212,12 +228,27 @@ func TestPatternsForAlways(t *testing.T) {
 func TestWhatTheQuestionShows(t *testing.T) {
 	s := newScratch(t, false)
 	verdict := s.judge("cd src && apply --new a <<'EOF' && cat <<-EOF | apply\n$a\\\r\n\nEOF\n\t\\$b\n\tEOF\napply <<EOF\n$HOME\nEOF\ntimeout 5 llm hi", true)
-	want := []Edit{{s.shell.Dir + "/src", []string{"--new", "a"}, "$a\\\r\n\n"}, {s.shell.Dir + "/src", []string{}, "$b\n"}}
+	want := []Edit{{s.shell.Dir + "/src", []string{"--new", "--", "a"}, "$a\\\r\n\n"}, {s.shell.Dir + "/src", []string{"--"}, "$b\n"}}
 	if !reflect.DeepEqual(verdict.Edits, want) {
 		t.Errorf("edits: %q", verdict.Edits)
 	}
 	if got := strings.Join(verdict.Programs, " "); got != "cd apply cat timeout llm" {
 		t.Errorf("programs: %s", got)
+	}
+	for args, want := range map[string]string{
+		"--dry-run=false": "none", "-dry-run=0": "none", "' --dry-run=false'": "none", "a --dry-run=f": "none",
+		"-- --dry-run=false": "-- --dry-run=false", "--json -root src a": "--root=src -- a",
+	} {
+		got := "none"
+		for _, edit := range s.judge("apply "+args+" <<< a", true).Edits {
+			got = strings.Join(edit.Args, " ")
+		}
+		if got != want {
+			t.Errorf("the diff for apply %s is made with %s", args, got)
+		}
+	}
+	if got := s.judge("llm --help; outside -h; plan show", true).Programs; !slices.Equal(got, []string{"plan"}) {
+		t.Errorf("asking for help covers the requests of %s", got)
 	}
 	for command, why := range map[string]string{
 		"git status && touch x": "touch is not known to only read",
@@ -236,7 +267,11 @@ func TestWhatTheQuestionShows(t *testing.T) {
 func TestOutside(t *testing.T) {
 	s := newScratch(t, true)
 	s.rules.Allow = []string{"outside git push *", "git pull *"}
-	work := s.shell.Dir
+	work, linked := s.shell.Dir, s.top+"/linked"
+	if output := s.bash("git worktree add -q --detach ../linked"); output != "" {
+		t.Fatal(output)
+	}
+	s.rules.Roots = append(s.rules.Roots, linked)
 	if err := os.WriteFile(work+"/docs/.git", []byte("gitdir: ../elsewhere"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -247,6 +282,9 @@ func TestOutside(t *testing.T) {
 	}{
 		{"git push origin", work, Direct, ""},
 		{"git push", work + "/src", Direct, ""},
+		{"git push origin", work + "/src", Direct, ""},
+		{"git push origin", linked, Direct, ""},
+		{"git push src main", work, AfterYes, "outside git push src main"},
 		{"git push", work + "/docs", AfterYes, ""},
 		{"git push", work + "/docs/deeper", AfterYes, ""},
 		{"git push", work + "/.git", AfterYes, ""},

@@ -66,7 +66,7 @@ func TestSpelledWordsComeBack(t *testing.T) {
 		if got := strings.Split(s.bash(command), "\x00"); !slices.Equal(got[:len(got)-1], argv[2:]) {
 			t.Fatalf("bash reads %q as %q", command, got)
 		}
-		if (&Rules{Deny: []string{command}}).Forbids(command) == "" || !allows(patternsOf([]string{command}), literals(argv), 0, "") {
+		if (&Rules{Deny: []string{command}}).Forbids(command) == "" || !allows(patternsOf([]string{command}), literals(argv), 0, "", "") {
 			t.Fatalf("%q does not match itself", command)
 		}
 	}

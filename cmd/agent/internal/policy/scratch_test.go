@@ -29,6 +29,7 @@ echo .env >.gitignore
 echo 'API_KEY=' >.env.example
 printf '#!/bin/sh\ntouch ran\n' >ls; chmod +x ls
 git init -q -b main; git add .; git commit -qm first; echo more >>README.md; git commit -qam second; echo last >>README.md
+git remote add origin ../work-other
 echo "API_KEY=$CANARY" >.env
 ln -s README.md inside-link
 `

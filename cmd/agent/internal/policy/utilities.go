@@ -8,6 +8,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// aboutItself are the options with which a utility does nothing but describe itself.
+const aboutItself = "--help -h --version --describe"
+
 // isUtility reports whether a name would run kumi's own program.
 func (j *judge) isUtility(name string, at place) bool {
 	return slices.Contains(j.Utilities, name) && filepath.Dir(j.locate(name, at)) == filepath.Clean(j.Links)
@@ -23,7 +26,7 @@ func (j *judge) utility(run invocation, at place) {
 		j.noteEdit(args, at)
 	}
 	switch {
-	case len(args) == 1 && among(first, "--help -h --version --describe"):
+	case len(args) == 1 && among(first, aboutItself):
 	case len(args) == 2 && among(name, "job plan skills") && among(first, "start run install update remove search") && among(args[1].text, "--help -h"):
 	case name == "plan", name == "job" && among(first, "wait list ls status log logs stop kill"), name == "skills" && among(first, "list show"):
 		j.directOnly("%s must reach the agent", name)
@@ -51,6 +54,7 @@ func (j *judge) utility(run invocation, at place) {
 }
 
 func (j *judge) ownOptions(name string, known syntaxOf, args []arg, at place) options {
+	known.isOwn = true
 	o, wrong := known.parse(args)
 	if wrong != "" {
 		j.ask("%s %s is not known to only read", name, brief(wrong))
@@ -63,12 +67,21 @@ func (j *judge) ownOptions(name string, known syntaxOf, args []arg, at place) op
 	return o
 }
 
+// noteEdit keeps a call of apply for the question's diff. That is made before any yes, so no word of the model's gets there as an option.
 func (j *judge) noteEdit(args []arg, at place) {
-	edit := Edit{Dir: at.dir, Args: texts(args), Input: at.stdin.text}
+	o, wrong := syntaxOf{long: "dry-run new json root=", isOwn: true}.parse(args)
+	edit := Edit{Dir: at.dir, Input: at.stdin.text}
+	if o.has("new") {
+		edit.Args = append(edit.Args, "--new")
+	}
+	for _, root := range o.valuesOf("root") {
+		edit.Args = append(edit.Args, "--root="+root.text)
+	}
+	edit.Args = slices.Concat(edit.Args, []string{"--"}, texts(o.operands))
 	isSame := func(other Edit) bool {
 		return other.Dir == edit.Dir && other.Input == edit.Input && slices.Equal(other.Args, edit.Args)
 	}
-	if at.stdin.isText && at.dir != "" && !slices.ContainsFunc(args, func(a arg) bool { return !a.known() }) && !slices.ContainsFunc(j.edits, isSame) {
+	if wrong == "" && at.stdin.isText && at.dir != "" && !slices.ContainsFunc(args, func(a arg) bool { return !a.known() }) && !slices.ContainsFunc(j.edits, isSame) {
 		j.edits = append(j.edits, edit)
 	}
 }
@@ -79,9 +92,11 @@ func startsJob(command []arg) bool {
 
 // job judges job start by what it starts.
 func (j *judge) job(command []arg, at place) {
-	o, wrong := syntaxOf{short: "n:", long: "name= no-stdin json", inOrder: true}.parse(command[2:])
+	o, wrong := syntaxOf{short: "n:", long: "name= no-stdin json", inOrder: true, isOwn: true}.parse(command[2:])
 	started := o.operands
 	switch {
+	case wrong == "" && len(started) == 0 && at.stdin.isText:
+		j.script(at.stdin.text, at)
 	case wrong != "" || len(started) == 0 || started[0].kind != literal || len(started) > 1 && started[1].text == "--":
 		j.refuse("what job would start is not plain")
 	case len(started) == 1:

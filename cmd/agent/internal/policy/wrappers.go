@@ -22,6 +22,8 @@ type wrapper struct {
 	skips int
 	// joins is set if it gives its operands to a shell; a single one always is, if isLenient.
 	joins, isLenient bool
+	// own names, for a program of kumi's, the long options that take no value.
+	own string
 }
 
 var wrappers = []wrapper{
@@ -41,10 +43,10 @@ var wrappers = []wrapper{
 	{names: "watch", short: "nq", long: "interval equexit", joins: true},
 	{names: "eval", joins: true},
 	{names: "xargs", short: "adEIJLnPRsS", long: "arg-file delimiter max-args max-chars max-procs process-slot-var"},
-	{names: "sandbox", long: "workspace write read allow-host allow-port socket pass-env ask-fd"},
-	{names: "outside", isLenient: true},
-	{names: "job", short: "n", long: "name", isLenient: true},
-	{names: "shell", short: "n", long: "name timeout key", joins: true},
+	{names: "sandbox", long: "workspace write read allow-host allow-port socket pass-env ask-fd", own: "read-only net explain json"},
+	{names: "outside", own: "no-stdin json", isLenient: true},
+	{names: "job", short: "n", long: "name", own: "no-stdin json", isLenient: true},
+	{names: "shell", short: "n", long: "name timeout key", own: "json", joins: true},
 }
 
 // runBy returns what a command has run in its turn.
@@ -95,8 +97,14 @@ func runBy(command []arg) []handed {
 func (w wrapper) unwrap(name string, args []arg) []handed {
 	var all []handed
 	placeholder, skips, wantsShell := "", w.skips, among(name, "job su")
-	for len(args) > 0 && (strings.HasPrefix(args[0].text, "-") || skips > 0) && !args[0].many {
+	for len(args) > 0 && !args[0].many {
 		word := args[0]
+		if w.own != "" {
+			word = ownOption(word, w.long+" "+w.own)
+		}
+		if !strings.HasPrefix(word.text, "-") && skips == 0 {
+			break
+		}
 		if args = args[1:]; word.text == "--" && skips == 0 {
 			break
 		}
@@ -207,9 +215,9 @@ func runByFind(args []arg) []handed {
 func runByCheck(args []arg) []handed {
 	var all []handed
 	for i, a := range args {
-		option, value, isJoined := strings.Cut(a.text, "=")
+		option, value, isJoined := strings.Cut(ownOption(a, "check").text, "=")
 		switch {
-		case !among(option, "--check -check"):
+		case option != "--check":
 		case isJoined:
 			all = append(all, handed{script: arg{text: value, kind: a.kind}})
 		case i+1 < len(args):
