@@ -63,6 +63,7 @@ func ownWork(ctx context.Context, cmd *cli.Command, options session.Options, emi
 		return outcome, err
 	}
 	audience := &session.Audience{}
+	options.Brief = true
 	agent, err := session.Start(ctx, options, open, audience, func(ctx context.Context, question wire.Approval) (wire.Approve, error) {
 		if heard, err := audience.Send("approval", question); err != nil || !heard {
 			return wire.Approve{}, cmp.Or(err, term.ErrNobody)
@@ -116,10 +117,13 @@ func brief(event rpc.Line, emit rpc.Emit) error {
 	var body struct {
 		wire.Session
 		Command string `json:"command"`
+		Text    string `json:"text"`
 	}
 	switch {
 	case event.Type == "session" && event.Decode(&body) == nil:
 		return emit(event.Type, body.Session)
+	case event.Type == "notice" && event.Decode(&body) == nil:
+		return emit(event.Type, wire.Text{Text: body.Text})
 	case event.Type == "command" && event.Decode(&body) == nil && body.Command != "":
 		first, _, _ := strings.Cut(body.Command, "\n")
 		return emit(event.Type, wire.Action{ShellRequest: wire.ShellRequest{Command: fmt.Sprintf("%.80s", first)}})

@@ -32,7 +32,7 @@ func withRecord(ctx context.Context, cmd *cli.Command, do func(*record.Record) e
 	if name == "" {
 		return tool.Usagef(cmd, "there is no session in this folder: give --session NAME")
 	}
-	kept, err := record.Start(ctx, wire.Open{Conversation: name})
+	kept, err := record.Start(ctx, wire.Open{Conversation: name, Peek: cmd.Name == "diff"})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"kumi/cmd/chat/internal/store"
 	"kumi/cmd/chat/internal/turn"
 	"kumi/lib/exit"
@@ -19,6 +21,7 @@ import (
 type server struct {
 	llm          turn.LLM
 	conversation *store.Conversation
+	peeking      bool
 }
 
 func serve(ctx context.Context) error {
@@ -51,6 +54,9 @@ func (s *server) whenOpen(handle rpc.Handler) rpc.Handler {
 		if s.conversation == nil {
 			return nil, exit.Errorf(exit.Usage, "no conversation is open; send open first")
 		}
+		if s.peeking && request.Type != "read" && (request.Type != "meta" || gjson.GetBytes(request.JSON, "value").Exists()) {
+			return nil, exit.Errorf(exit.Usage, "the conversation was opened with peek; open it without, to change it")
+		}
 		return handle(ctx, request, emit)
 	}
 }
@@ -70,8 +76,10 @@ func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opene
 	if s.conversation, err = store.Open(dir); err != nil {
 		return opened, err
 	}
-	if err := s.conversation.Lock(ctx, false); err != nil {
-		return opened, cmp.Or(err, s.close())
+	if s.peeking = request.Peek; !s.peeking {
+		if err := s.conversation.Lock(ctx, false); err != nil {
+			return opened, cmp.Or(err, s.close())
+		}
 	}
 	return wire.Opened{Name: filepath.Base(dir), Dir: dir}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"kumi/cmd/llm/internal/backend"
 	"kumi/cmd/llm/internal/engine"
 	"kumi/cmd/llm/internal/route"
+	"kumi/cmd/llm/internal/schema"
 	"kumi/lib/config"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
@@ -29,6 +30,10 @@ func serve(ctx context.Context, settings *config.Settings, wrongSettings error, 
 				count.InputTokens, err = models.Count(ctx, call)
 			}
 			return count, err
+		}),
+		"schema": rpc.Handle(func(_ context.Context, request wire.Turn, _ rpc.Emit) (struct{}, error) {
+			_, err := schema.Compile(request.Schema)
+			return struct{}{}, err
 		}),
 		"resolve": rpc.Handle(func(ctx context.Context, request wire.Resolve, _ rpc.Emit) (wire.Resolved, error) {
 			purpose := route.Answers

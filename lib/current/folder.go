@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -40,28 +41,30 @@ func Session(cmd *cli.Command) (wire.Open, error) {
 
 // Latest returns the directory of this program's latest session in this folder, or "".
 func Latest() string {
-	path, _ := folderRecord()
+	path, _ := folderRecord(".")
 	dir, _ := os.Readlink(path)
 	return dir
 }
 
-// SetSession makes the session in dir this program's latest here. One that an
-// agent starts inside its own shell does not count: -c means the user's.
-func SetSession(dir string) {
+// SetSession makes the session in dir this program's latest in the folders. One that
+// an agent starts inside its own shell does not count: -c means the user's.
+func SetSession(dir string, folders ...string) {
 	if term.InAgent() {
 		return
 	}
-	path, err := folderRecord()
-	if err == nil {
-		err = files.Point(path, dir)
-	}
-	if err != nil {
-		term.Warn("-c will not find this session: %v", err)
+	for _, folder := range slices.Compact(folders) {
+		path, err := folderRecord(folder)
+		if err == nil {
+			err = files.Point(path, dir)
+		}
+		if err != nil {
+			term.Warn("-c will not find this session: %v", err)
+		}
 	}
 }
 
-func folderRecord() (string, error) {
-	here, err := os.Getwd()
+func folderRecord(folder string) (string, error) {
+	here, err := filepath.Abs(folder)
 	if err == nil {
 		here, err = filepath.EvalSymlinks(here)
 	}

@@ -5,6 +5,8 @@ type Open struct {
 	// Conversation is a name or a directory. With Create, none means a new one.
 	Conversation string `json:"conversation,omitzero"`
 	Create       bool   `json:"create,omitzero"`
+	// Peek takes no lock, and so allows only reading.
+	Peek bool `json:"peek,omitzero"`
 }
 
 // Opened is the body of the done event that ends an open request.
@@ -33,6 +35,8 @@ type Turn struct {
 	AllowCut  bool            `json:"allow_cut,omitzero"`
 	Schema    JSON            `json:"schema,omitzero"`
 	Reasoning string          `json:"reasoning,omitzero"`
+	// Media, if set, is how many of the newest messages with an image or the like send it. The others say that it is left out.
+	Media *int `json:"media,omitzero"`
 	// Write stores the answer, whole or cut.
 	Write bool `json:"write,omitzero"`
 }

@@ -33,6 +33,7 @@ type Gate struct {
 	providers           []string
 	// unasked lists what was refused because nobody could be asked.
 	unasked []wire.Approval
+	reasons []Reason
 }
 
 // Origin is the agent that wants something.
@@ -86,25 +87,48 @@ func (g *Gate) ask(ctx context.Context, from Origin, question wire.Approval, set
 	case errors.Is(err, term.ErrNobody):
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if !slices.ContainsFunc(g.unasked, func(earlier wire.Approval) bool { return earlier.Subject == question.Subject }) {
+		if !slices.ContainsFunc(g.unasked, func(earlier wire.Approval) bool {
+			return earlier.Subject == question.Subject && earlier.Subagent == question.Subagent
+		}) {
 			g.unasked = append(g.unasked, question)
 		}
 		return answer, refuse("nobody-to-ask", "there is nobody to ask")
 	case err != nil || answer.Answer != wire.No:
 		return answer, err
 	case answer.Reason != "":
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.reasons = append(g.reasons, Reason{question.Subject, answer.Reason})
 		return answer, &Refusal{prompts.Notice("refused") + " They said: " + answer.Reason, byUser + ": " + answer.Reason}
 	default:
 		return answer, refuse("refused", byUser)
 	}
 }
 
-// Unasked returns an error if something was refused for want of anyone to ask since its last call.
-func (g *Gate) Unasked() error {
+// Reason is what the user said with a no.
+type Reason struct{ Subject, Reason string }
+
+// TakeReasons returns those since its last call.
+func (g *Gate) TakeReasons() (reasons []Reason) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	unasked := g.unasked
-	if g.unasked = nil; len(unasked) == 0 {
+	reasons, g.reasons = g.reasons, nil
+	return reasons
+}
+
+// Begin starts a turn, which is not to blame for what was refused before it.
+func (g *Gate) Begin() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.unasked = nil
+}
+
+// Unasked returns an error if something in this turn, or of one subagent's, was refused for want of anyone to ask.
+func (g *Gate) Unasked(subagent string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	unasked := slices.DeleteFunc(slices.Clone(g.unasked), func(question wire.Approval) bool { return subagent != "" && question.Subagent != subagent })
+	if len(unasked) == 0 {
 		return nil
 	}
 	first, _, _ := strings.Cut(unasked[0].Subject, "\n")

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"kumi/lib/exit"
+	"kumi/lib/rpc"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
@@ -46,7 +48,12 @@ func (m *Meter) Begin(ctx context.Context) (context.Context, func()) {
 	if m.Time > 0 {
 		go m.watchTime(ctx, stop)
 	}
-	return ctx, func() { stop(nil) }
+	return ctx, func() {
+		stop(nil)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.stopped, m.allowed.Cost = nil, m.turn.Cost+m.Cost // for what is called before the next turn
+	}
 }
 
 func (m *Meter) watchTime(ctx context.Context, stop context.CancelCauseFunc) {
@@ -76,7 +83,7 @@ func (m *Meter) Admit(ctx context.Context, isStep bool) error {
 	if err == nil && isStep && steps >= allowed.Steps {
 		err, allowed.Steps = m.extend(ctx, fmt.Sprintf("at step %d", steps), "--max-steps"), steps+m.Steps
 	}
-	if err == nil && m.Cost > 0 && cost >= allowed.Cost {
+	if err == nil && m.Cost > 0 && cost >= max(allowed.Cost, m.Cost) {
 		err, allowed.Cost = m.extend(ctx, fmt.Sprintf("at a cost of $%.4g", cost), "--max-cost"), cost+m.Cost
 	}
 	if err != nil {
@@ -103,11 +110,21 @@ func (m *Meter) extend(ctx context.Context, where, flag string) error {
 	return m.stopped
 }
 
-// Spend counts a model call's usage.
-func (m *Meter) Spend(usage wire.Usage) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.turn, m.session = m.turn.Plus(usage), m.session.Plus(usage)
+// Count makes a model call, passes on its events, and returns the usage of each request in it.
+func (m *Meter) Count(emit rpc.Emit, call func(onEvent func(rpc.Line) error) error) (used []wire.Usage, err error) {
+	err = call(rpc.Relay(func(kind string, body any) error {
+		if usage, ok := body.(wire.Usage); ok {
+			m.mu.Lock()
+			used, m.turn, m.session = append(used, usage), m.turn.Plus(usage), m.session.Plus(usage)
+			m.mu.Unlock()
+		}
+		return emit(kind, body)
+	}))
+	if m.mu.Lock(); err == nil && len(used) == 0 && m.Cost > 0 {
+		m.stopped = exit.Errorf(exit.Config, "the provider reports no usage, so the cost cannot be held to --max-cost; use --max-steps or --max-time instead")
+	}
+	m.mu.Unlock()
+	return used, err
 }
 
 // Spent returns the turn's steps and usage, and the session's usage.

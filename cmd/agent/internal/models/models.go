@@ -8,6 +8,7 @@ import (
 	"kumi/cmd/agent/internal/limits"
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
+	"kumi/lib/schemas"
 	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
@@ -23,6 +24,10 @@ type Models struct {
 func (m *Models) do(ctx context.Context, kind string, body, result any, onEvent func(rpc.Line) error) error {
 	m.mu.Lock()
 	var err error
+	if m.llm != nil && m.llm.Ended() {
+		_ = m.llm.Close() // however it ended, a new one takes over
+		m.llm = nil
+	}
 	if m.llm == nil {
 		var flags []string
 		if m.Meter.Cost > 0 {
@@ -46,6 +51,18 @@ func (m *Models) Resolve(ctx context.Context, request wire.Resolve) (wire.Model,
 		err = exit.Errorf(exit.Config, wire.NoPrice, resolved.Model.ID)
 	}
 	return resolved.Model, err
+}
+
+// Schema checks one before a turn's work is spent on it, and returns it as JSON Schema. A string is a list of fields.
+func (m *Models) Schema(ctx context.Context, given wire.JSON) (_ wire.JSON, err error) {
+	text := string(given)
+	if given.Kind() == '"' {
+		text = wire.Unquoted(given)
+	}
+	if given, err = schemas.Parse("the schema", text); err != nil {
+		return nil, err
+	}
+	return given, m.do(ctx, "schema", wire.Turn{Schema: given}, nil, nil)
 }
 
 // Close ends llm, if it was started.

@@ -108,7 +108,7 @@ func asking[Result any](r Relay, kind string) func(context.Context, wire.Generat
 			message.Content, message.Opaque = r.Gate.Mask(message.Content), nil // an opaque block goes to the provider unread
 		}
 		if request.Model, err = r.admit(ctx, wire.Resolve{Model: request.Model}, request.Params); err == nil {
-			err = r.do(ctx, kind, request, &result, r.counting(emit))
+			err = r.pay(ctx, kind, request, &result, emit)
 		}
 		return result, err
 	}
@@ -119,16 +119,15 @@ func (r Relay) embed(ctx context.Context, request wire.Embed, emit rpc.Emit) (em
 		request.Input[i] = r.Gate.Mask(text)
 	}
 	if request.Model, err = r.admit(ctx, wire.Resolve{Model: request.Model, Embeds: true}, request.Params); err == nil {
-		err = r.do(ctx, "embed", request, &embedded, r.counting(emit))
+		err = r.pay(ctx, "embed", request, &embedded, emit)
 	}
 	return embedded, err
 }
 
-func (r Relay) counting(emit rpc.Emit) func(rpc.Line) error {
-	return rpc.Relay(func(kind string, body any) error {
-		if usage, ok := body.(wire.Usage); ok {
-			r.Meter.Spend(usage)
-		}
-		return emit(kind, body)
-	})
+func (r Relay) pay(ctx context.Context, kind string, request, result any, emit rpc.Emit) error {
+	if kind == "count" {
+		return r.do(ctx, kind, request, result, nil)
+	}
+	_, err := r.Meter.Count(emit, func(onEvent func(rpc.Line) error) error { return r.do(ctx, kind, request, result, onEvent) })
+	return err
 }

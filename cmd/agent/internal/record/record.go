@@ -17,6 +17,8 @@ const (
 	Model        = "model"
 	System       = "system"
 	Surroundings = "surroundings"
+	Unmet        = "unmet"
+	mediaKey     = "media"
 	planKey      = "plan"
 	turnsKey     = "turns"
 )
@@ -52,7 +54,7 @@ func Start(ctx context.Context, open wire.Open) (*Record, error) {
 }
 
 func (r *Record) load(ctx context.Context) error {
-	for _, key := range []string{Workspace, Model, System, Surroundings, planKey, turnsKey, wire.KeepKey} {
+	for _, key := range []string{Workspace, Model, System, Surroundings, Unmet, mediaKey, planKey, turnsKey, wire.KeepKey} {
 		var meta wire.Meta
 		if err := r.Do(ctx, "meta", wire.Meta{Key: key}, &meta, nil); err != nil {
 			return err
@@ -78,11 +80,33 @@ func (r *Record) Create(ctx context.Context) error {
 // Add stores a message, and returns its first file. Like all that stores, it
 // goes through after Ctrl-C too: what happened must be on disk for the session to resume.
 func (r *Record) Add(ctx context.Context, message wire.Message) (string, error) {
+	if len(message.Attachments) > 0 {
+		if err := r.Set(ctx, mediaKey, "true"); err != nil {
+			return "", err
+		}
+	}
 	var added wire.Added
 	if err := r.Do(context.WithoutCancel(ctx), "add", wire.Add{Message: message}, &added, nil); err != nil || len(added.Files) == 0 {
 		return "", err
 	}
 	return added.Files[0], nil
+}
+
+// HasMedia reports whether a message with an attachment has been added.
+func (r *Record) HasMedia() bool { return r.values[mediaKey] != "" }
+
+// Goal is what a turn must meet to be done.
+type Goal struct {
+	Check  string    `json:"check,omitzero"`
+	Schema wire.JSON `json:"schema,omitzero"`
+}
+
+// SetGoal keeps the goal that has not been met yet.
+func (r *Record) SetGoal(ctx context.Context, goal Goal) error {
+	if goal.Check == "" && goal.Schema == nil {
+		return r.Set(ctx, Unmet, "")
+	}
+	return r.Encode(ctx, Unmet, goal)
 }
 
 // Tell adds a notice for the model.

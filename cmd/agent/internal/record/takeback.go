@@ -19,6 +19,8 @@ import (
 // mostNamed is how many files the model is told of by name.
 const mostNamed = 30
 
+var errNegative = exit.Errorf(exit.Usage, "turns is below 0; give how many to go back")
+
 // lastTurns returns the places of the last turns that still stand, the oldest first.
 func (r *Record) lastTurns(request wire.TakeBack) ([]int, error) {
 	var standing []int
@@ -29,6 +31,8 @@ func (r *Record) lastTurns(request wire.TakeBack) ([]int, error) {
 	}
 	count := max(request.Turns, 1)
 	switch {
+	case request.Turns < 0:
+		return nil, errNegative
 	case request.All:
 		return standing, nil
 	case count > len(standing):
@@ -129,6 +133,9 @@ func named(paths []string) string {
 // Rewind takes back the last turns' files, messages and plan. It counts undone turns too, as Titles does.
 func (r *Record) Rewind(ctx context.Context, request wire.TakeBack) (taken wire.TakenBack, err error) {
 	first := len(r.Turns) - max(request.Turns, 1)
+	if request.Turns < 0 {
+		return taken, errNegative
+	}
 	if first < 0 {
 		return taken, exit.Errorf(exit.Usage, "this session has only %d turn(s); name fewer", len(r.Turns))
 	}

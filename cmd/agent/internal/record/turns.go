@@ -12,10 +12,11 @@ import (
 	"kumi/prompts"
 )
 
-// The bytes of the user's own words that outlast compaction: of one message, and of all.
+// What outlasts compaction of the user's own words: the bytes of one message, and of all but the task, and how many messages.
 const (
 	mostOfOne = 8000
 	mostKept  = 12000
+	mostSaid  = 40
 )
 
 // Turn is one message from the user, and what came of it.
@@ -42,17 +43,22 @@ func (r *Record) Hear(ctx context.Context, prompt wire.Prompt, starts bool) erro
 	if starts {
 		r.Turns = append(r.Turns, Turn{File: file, Plan: r.Plan})
 	}
+	return r.Remember(ctx, prompt.Text)
+}
+
+// Remember adds words of the user's to the last turn's.
+func (r *Record) Remember(ctx context.Context, words string) error {
 	turn := &r.Turns[len(r.Turns)-1]
-	turn.Said = append(turn.Said, ends(prompt.Text))
+	turn.Said = append(turn.Said, ends(words, mostOfOne))
 	return r.saveTurns(ctx)
 }
 
 // ends keeps both ends of a long message, since piped data comes before the words about it.
-func ends(text string) string {
-	if len(text) <= mostOfOne {
+func ends(text string, most int) string {
+	if len(text) <= most {
 		return text
 	}
-	head, tail := input.WholeRunes([]byte(text[:mostOfOne/2])), strings.ToValidUTF8(text[len(text)-mostOfOne/2:], "")
+	head, tail := input.WholeRunes([]byte(text[:most/2])), strings.ToValidUTF8(text[len(text)-most/2:], "")
 	return fmt.Sprintf("%s\n[…]\n%s", head, tail)
 }
 
@@ -69,19 +75,45 @@ func (r *Record) saveTurns(ctx context.Context) error {
 	return cmp.Or(r.Encode(ctx, turnsKey, r.Turns), r.saveKeep(ctx))
 }
 
-// saveKeep gives chat what each summary must end in: the user's latest words, as many as fit, and the plan.
-func (r *Record) saveKeep(ctx context.Context) error {
+// words returns the user's messages as a summary ends in them. The session's first, the
+// last turn's first and the newest are there, and the longest are cut until they fit.
+func (r *Record) words() (words []string) {
 	var said []string
-	room := mostKept
-	for i, turn := range slices.Backward(r.Turns) {
-		for j, text := range slices.Backward(turn.Said) {
-			// The task is the first message of this turn, or where that only says to go on, of the session.
-			if isTask := j == 0 && (i == 0 || i == len(r.Turns)-1); isTask || len(text) <= room {
-				said, room = append(said, "<user>\n"+text+"\n</user>"), room-len(text)
-			}
+	task := 0
+	for _, turn := range r.Turns {
+		task, said = len(said), append(said, turn.Said...)
+	}
+	isKept := func(i int) bool { return i == 0 || i == task || i >= len(said)-mostSaid }
+	var sizes []int
+	for i, text := range said {
+		if isKept(i) && i != task {
+			sizes = append(sizes, len(text))
 		}
 	}
-	slices.Reverse(said)
+	slices.Sort(sizes)
+	share, room := mostKept, mostKept
+	for i, size := range sizes {
+		if share = room / (len(sizes) - i); size > share {
+			break
+		}
+		room -= size
+	}
+	for i, text := range said {
+		switch {
+		case i == task:
+			words = append(words, "<user>\n"+text+"\n</user>")
+		case isKept(i):
+			words = append(words, "<user>\n"+ends(text, share)+"\n</user>")
+		case isKept(i - 1):
+			words = append(words, "[…]")
+		}
+	}
+	return words
+}
+
+// saveKeep gives chat what each summary must end in: the user's words, and the plan.
+func (r *Record) saveKeep(ctx context.Context) error {
+	said := r.words()
 	var keep []string
 	if len(said) > 0 {
 		keep = append([]string{prompts.Notice("kept-words")}, said...)

@@ -61,12 +61,9 @@ func (s *Session) Compact(ctx context.Context, request wire.Compact, emit rpc.Em
 			return compacted, nil
 		}
 		request.Model, request.Params = s.settings().Model, s.params
-		err = s.record.Do(ctx, "compact", request, &compacted, rpc.Relay(func(kind string, body any) error {
-			if usage, ok := body.(wire.Usage); ok {
-				s.meter.Spend(usage)
-			}
-			return s.emit(kind, body)
-		}))
+		_, err = s.meter.Count(s.emit, func(onEvent func(rpc.Line) error) error {
+			return s.record.Do(ctx, "compact", request, &compacted, onEvent)
+		})
 		return compacted, err
 	})
 }
@@ -81,13 +78,20 @@ func (s *Session) Diff(ctx context.Context, request wire.TakeBack, emit rpc.Emit
 
 // Undo takes back the last turns' changes to files.
 func (s *Session) Undo(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.TakenBack, error) {
-	return between(ctx, s, emit, func() (wire.TakenBack, error) { return s.record.Undo(ctx, request) })
+	return between(ctx, s, emit, func() (wire.TakenBack, error) { return s.notingJobs(s.record.Undo(ctx, request)) })
+}
+
+func (s *Session) notingJobs(taken wire.TakenBack, err error) (wire.TakenBack, error) {
+	if jobs := s.runningJobs(); jobs != "" {
+		taken.Uncovered = append(taken.Uncovered, "not taken back: what these jobs, which still run, changed after their turn: "+jobs)
+	}
+	return taken, err
 }
 
 // Rewind takes back their messages too.
 func (s *Session) Rewind(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.TakenBack, error) {
 	return between(ctx, s, emit, func() (wire.TakenBack, error) {
-		taken, err := s.record.Rewind(ctx, request)
+		taken, err := s.notingJobs(s.record.Rewind(ctx, request))
 		if err != nil {
 			return taken, err
 		}

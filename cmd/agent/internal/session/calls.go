@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kumi/cmd/agent/internal/gate"
 	"kumi/cmd/agent/internal/policy"
@@ -24,14 +25,8 @@ func (t *turn) runCalls(ctx context.Context, calls []wire.ToolCall) (err error) 
 			message.Content = joined(message.Content, t.takeNotices())
 			t.locked(func() { message.Attachments, t.shown = t.shown, nil })
 		}
-		file, failed := t.record.Add(ctx, message)
-		if failed != nil {
-			return failed
-		}
-		if t.lastResults == nil && message.Attachments != nil {
-			t.lastResults, t.lastFile = []wire.Message{message}, file
-		} else if t.lastResults != nil {
-			t.lastResults = append(t.lastResults, message)
+		if _, err := t.record.Add(ctx, message); err != nil {
+			return err
 		}
 	}
 	return cmp.Or(err, context.Cause(ctx))
@@ -52,7 +47,8 @@ func (t *turn) runCall(ctx context.Context, call wire.ToolCall) (told string, er
 	if err != nil {
 		return told, err
 	}
-	nudge, err := t.repeats.note(cmp.Or(action.Command, call.Arguments), !succeeded(result))
+	isWaiting := strings.Contains(action.Command, "job wait") && t.runningJobs() != "" // which fails at each timeout
+	nudge, err := t.repeats.note(cmp.Or(action.Command, call.Arguments), !succeeded(result) && !isWaiting, t.outcome.Steps)
 	return joined(told, nudge), err
 }
 

@@ -22,7 +22,7 @@ func (s *Session) execute(ctx context.Context, action wire.Action, command strin
 	result, err := s.await(ctx, request, func(text string) error { return s.emit("output", wire.Output{CallID: action.CallID, Text: text}) })
 	switch {
 	case result.State != "":
-		return describe(result), result, errors.Join(err, s.saveState(ctx), s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
+		return describe(result), result, errors.Join(err, s.saveState(ctx, result.State != wire.Exited), s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
 	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe:
 		return prompts.Notice("no-result"), nil, err
 	case s.shell.Ended() && !s.shell.HasWorked():
@@ -54,11 +54,13 @@ func (s *Session) await(ctx context.Context, request wire.ShellRequest, onOutput
 const mostWhileAsking = 8 << 10
 
 // saveState stores what a command may have changed and a later agent needs, before its result is stored.
-func (s *Session) saveState(ctx context.Context) error {
+func (s *Session) saveState(ctx context.Context, running bool) error {
 	if s.record.Dir == "" {
 		return nil
 	}
-	return cmp.Or(s.record.Encode(ctx, record.Surroundings, s.shell.Legacy()), s.savePlan(ctx))
+	legacy := s.shell.Legacy()
+	legacy.Busy = running || s.runningJobs() != ""
+	return cmp.Or(s.record.Encode(ctx, record.Surroundings, legacy), s.savePlan(ctx))
 }
 
 func (s *Session) savePlan(ctx context.Context) error {

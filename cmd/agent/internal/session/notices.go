@@ -26,6 +26,12 @@ func (s *Session) notify(topic, text string) (isNew bool) {
 	return isNew
 }
 
+func (s *Session) hasNotice(topicPrefix string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.notices, func(n notice) bool { return strings.HasPrefix(n.topic, topicPrefix) })
+}
+
 func (s *Session) takeNotices() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -45,10 +51,12 @@ const nudgeAt = 3
 type repeats struct {
 	command string
 	count   int
+	// nudged is the step whose results had the nudge.
+	nudged int
 }
 
 // note returns a nudge for the model, or if that has not helped, an error.
-func (r *repeats) note(command string, failed bool) (string, error) {
+func (r *repeats) note(command string, failed bool, step int) (string, error) {
 	if command = strings.TrimSpace(command); !failed || command != r.command {
 		*r = repeats{command: command}
 	}
@@ -57,8 +65,9 @@ func (r *repeats) note(command string, failed bool) (string, error) {
 	}
 	switch {
 	case r.count == nudgeAt:
+		r.nudged = step
 		return prompts.Notice("repeating"), nil
-	case r.count > nudgeAt:
+	case r.count > nudgeAt && step > r.nudged:
 		return "", fmt.Errorf("stopped, as the same command has failed %d times running: %.80q; say how to go on with agent -c -m TEXT", r.count, command)
 	}
 	return "", nil

@@ -46,11 +46,11 @@ func (s *Session) handlers() map[string]rpc.Handler {
 }
 
 func (s *Session) relay() models.Relay {
-	return models.Relay{Models: s.models, Gate: s.gate, Session: func() (gate.Origin, string) { return s.from(), s.settings().Model }}
+	return models.Relay{Models: s.models, Gate: s.gate, Session: func() (gate.Origin, string) { return s.requester(), s.settings().Model }}
 }
 
 func (s *Session) host(ctx context.Context, host wire.Host, _ rpc.Emit) (struct{}, error) {
-	err := s.gate.Host(ctx, s.from(), host)
+	err := s.gate.Host(ctx, s.requester(), host)
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
 		name := fmt.Sprintf("%.260q", s.secrets.Text(gate.HostName(host)))
 		if s.notify("host "+name, fmt.Sprintf(prompts.Notice("blocked"), name, refusal.Brief)) {
@@ -67,7 +67,7 @@ func (s *Session) outside(ctx context.Context, request wire.Outside, emit rpc.Em
 	if request.Dir, err = filepath.EvalSymlinks(request.Dir); err != nil {
 		return wire.OutsideEnded{}, errors.New("this folder does not exist outside the sandbox; cd to the workspace first")
 	}
-	if request.Argv, err = s.gate.Outside(ctx, s.from(), request); err != nil {
+	if request.Argv, err = s.gate.Outside(ctx, s.requester(), request); err != nil {
 		return wire.OutsideEnded{}, err
 	}
 	return socket.Outside{Env: s.scene.OwnEnv, Roots: slices.Concat(s.roots, s.openings.Write), Secrets: s.secrets, Links: s.scene.Links}.Run(ctx, request, emit)
@@ -139,6 +139,11 @@ func showable(data []byte) bool {
 
 func (s *Session) job(_ context.Context, job wire.Job, _ rpc.Emit) (struct{}, error) {
 	job.Name, job.Command = fmt.Sprintf("%.80s", s.secrets.Text(job.Name)), s.secrets.Text(job.Command)
+	s.locked(func() {
+		if s.jobs = slices.DeleteFunc(s.jobs, func(name string) bool { return name == job.Name }); job.Status == nil && !job.Seen {
+			s.jobs = append(s.jobs, job.Name)
+		}
+	})
 	if job.Seen {
 		s.notify("job "+job.Name, "")
 		return struct{}{}, nil
@@ -147,4 +152,11 @@ func (s *Session) job(_ context.Context, job wire.Job, _ rpc.Emit) (struct{}, er
 		s.notify("job "+job.Name, fmt.Sprintf(prompts.Notice("job-ended"), job.Name, *job.Status))
 	}
 	return struct{}{}, s.emit("job", job)
+}
+
+// runningJobs names them.
+func (s *Session) runningJobs() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return strings.Join(s.jobs, ", ")
 }

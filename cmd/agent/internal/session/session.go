@@ -20,6 +20,7 @@ import (
 	"kumi/cmd/agent/internal/workspace"
 	"kumi/lib/term"
 	"kumi/lib/wire"
+	"kumi/prompts"
 )
 
 // Session is safe for concurrent use.
@@ -33,6 +34,8 @@ type Session struct {
 	// parent is set for a subagent, with its own limit on steps.
 	parent       *Session
 	depth, steps int
+	// brief is set if the shell ends with the turn.
+	brief bool
 
 	// These belong to whoever has the session.
 	record *record.Record
@@ -40,6 +43,8 @@ type Session struct {
 	// runningConfined is set while the shell's command is in a sandbox of its own.
 	runningConfined bool
 	uncovered       []string
+	// media is set once the provider has refused a request that had them all.
+	media *int
 
 	mu sync.Mutex
 	// wanted is what has been set; origin has the mode that the shell is in.
@@ -48,12 +53,14 @@ type Session struct {
 	opened  wire.Opened
 	model   wire.Model
 	plan    []wire.Step
+	jobs    []string
 	notices []notice
 	shown   []wire.Attachment
 }
 
 // Start starts a session in the conversation that open names, or in a new one. Close must follow.
 func Start(ctx context.Context, options Options, open wire.Open, audience *Audience, ask gate.Asker) (*Session, error) {
+	startedIn, _ := workspace.Folder(".")
 	kept, err := enter(ctx, &options, open)
 	if err != nil {
 		return nil, err
@@ -62,7 +69,8 @@ func Start(ctx context.Context, options Options, open wire.Open, audience *Audie
 	if err != nil {
 		return nil, cmp.Or(err, kept.Close())
 	}
-	s := &Session{team: t, audience: audience, record: kept, wanted: options.Set, defaults: wire.Prompt{Check: options.Check, Schema: options.Schema}}
+	t.startedIn = startedIn
+	s := &Session{team: t, brief: options.Brief, audience: audience, record: kept, wanted: options.Set, defaults: wire.Prompt{Check: options.Check, Schema: options.Schema}}
 	s.wanted.Mode, s.wanted.Model = cmp.Or(options.Mode, t.Mode), cmp.Or(options.Model, kept.Value(record.Model))
 	s.wanted.System = cmp.Or(options.System, new(kept.Value(record.System)))
 	var left shell.Legacy
@@ -74,6 +82,9 @@ func Start(ctx context.Context, options Options, open wire.Open, audience *Audie
 	}
 	if err != nil {
 		return nil, cmp.Or(err, s.Close())
+	}
+	if left.Busy {
+		s.notify("shell", prompts.Notice("resumed"))
 	}
 	return s, nil
 }
@@ -108,12 +119,12 @@ func enter(ctx context.Context, options *Options, open wire.Open) (_ *record.Rec
 	}
 	term.Warn("this session works in %s; --workspace chooses another", own)
 	options.Workspace = own
-	return enter(ctx, options, wire.Open{Conversation: kept.Dir})
+	return enter(ctx, options, wire.Open{Conversation: kept.Dir, Peek: open.Peek})
 }
 
 // SystemPrompt returns the one that a session would start with, in the conversation if one is named.
 func SystemPrompt(ctx context.Context, options Options, conversation string) (string, error) {
-	kept, err := enter(ctx, &options, wire.Open{Conversation: conversation})
+	kept, err := enter(ctx, &options, wire.Open{Conversation: conversation, Peek: true})
 	if err != nil {
 		return "", err
 	}
@@ -175,12 +186,18 @@ func (s *Session) Set(ctx context.Context, change wire.Set) (wire.Session, error
 			return wire.Session{}, s.noSandbox()
 		}
 	}
-	model, err := s.models.Resolve(ctx, wire.Resolve{Model: cmp.Or(change.Model, s.settings().Model)})
-	if err != nil {
-		return wire.Session{}, err
+	var model wire.Model
+	var err error
+	if change.Model != "" || change == (wire.Set{}) {
+		if model, err = s.models.Resolve(ctx, wire.Resolve{Model: cmp.Or(change.Model, s.settings().Model)}); err != nil {
+			return wire.Session{}, err
+		}
+	}
+	if change.Mode != "" && change.Mode != s.settings().Mode {
+		defer s.subagents.stop() // they would go on in the old mode until the shell restarts
 	}
 	s.locked(func() {
-		if s.model = model; change.Model != "" {
+		if s.model = cmp.Or(model, s.model); change.Model != "" {
 			s.wanted.Model = model.ID
 		}
 		s.wanted.Mode, s.wanted.Reasoning = cmp.Or(change.Mode, s.wanted.Mode), cmp.Or(change.Reasoning, s.wanted.Reasoning)
@@ -212,6 +229,17 @@ func (s *Session) from() gate.Origin {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.origin
+}
+
+// requester is from for the socket. Once another mode is wanted, what still runs in the old shell gets no more than read mode gives.
+func (s *Session) requester() gate.Origin {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	origin := s.origin
+	if origin.Mode != s.wanted.Mode {
+		origin.Mode = wire.ModeRead
+	}
+	return origin
 }
 
 func (s *Session) locked(change func()) {

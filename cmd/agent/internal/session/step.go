@@ -38,9 +38,12 @@ func (t *turn) step(ctx context.Context, schema wire.JSON) (wire.Answer, error) 
 		return wire.Answer{}, err
 	}
 	t.outcome.Steps++
-	began := time.Now()
+	began, media := time.Now(), t.media
 	for tries, cut := 1, 0; ; tries++ {
 		answer, err := t.generate(ctx, schema)
+		if err == nil && t.media != media {
+			t.warn("the provider refused the conversation's images or PDFs, so %s are left out", map[int]string{0: "they", 1: "all but the newest"}[*t.media])
+		}
 		if err == nil || ctx.Err() != nil || t.record.Ended() {
 			return answer, err
 		}
@@ -53,7 +56,6 @@ func (t *turn) step(ctx context.Context, schema wire.JSON) (wire.Answer, error) 
 			if err := t.record.Tell(ctx, prompts.Notice("say-again")); err != nil {
 				return answer, err
 			}
-			t.lastResults = nil
 		// A network that has worked may come back, though its errors look like those of a wrong address.
 		case failure.RetryAfter != nil, failure.Kind == wire.KindNetwork && t.outcome.Steps > 1:
 			if wait = min(firstPause<<min(tries-1, 8), lastPause); failure.RetryAfter != nil {
@@ -62,11 +64,13 @@ func (t *turn) step(ctx context.Context, schema wire.JSON) (wire.Answer, error) 
 			if time.Since(began)+wait > tool.Seconds(t.Patience) {
 				return answer, err
 			}
-		case failure.Kind == wire.KindOther && t.lastResults != nil:
-			if err := t.withdrawShown(ctx, failure); err != nil {
-				return answer, err
+			if tries == 1 {
+				t.warn("%v (the task waits up to %g s for the provider, as agent.patience says)", err, t.Patience)
 			}
+		case failure.Kind == wire.KindOther && t.lessMedia():
+			continue
 		default:
+			t.media = media // so the files were not the cause
 			return answer, err
 		}
 		if err := t.pause(ctx, wire.Retry{Attempt: tries, Wait: wait.Seconds(), Error: failure.Text, Kind: failure.Kind}); err != nil {
@@ -87,21 +91,20 @@ func (t *turn) pause(ctx context.Context, retry wire.Retry) error {
 	}
 }
 
-// withdrawShown stores the last results again without their files. A model that cannot see them would refuse every later request too.
-func (t *turn) withdrawShown(ctx context.Context, failure *wire.Failure) error {
-	if err := t.record.Do(context.WithoutCancel(ctx), "rewind", wire.Rewind{File: t.lastFile}, nil, nil); err != nil {
-		return err
+// lessMedia has later requests send only the newest files, and then none. It reports whether there was any less to send.
+// A model that cannot see, or a request grown too large, would otherwise fail for the rest of the session.
+func (t *turn) lessMedia() bool {
+	switch {
+	case !t.record.HasMedia():
+		return false
+	case t.media == nil:
+		t.media = new(1)
+	case *t.media == 1:
+		t.media = new(0)
+	default:
+		return false
 	}
-	for _, result := range t.lastResults {
-		if result.Attachments != nil {
-			result.Attachments, result.Content = nil, joined(result.Content, fmt.Sprintf(prompts.Notice("not-shown"), wire.Cause(failure.Text)))
-		}
-		if _, err := t.record.Add(ctx, result); err != nil {
-			return err
-		}
-	}
-	t.lastResults = nil
-	return nil
+	return true
 }
 
 func (t *turn) generate(ctx context.Context, schema wire.JSON) (answer wire.Answer, err error) {
@@ -116,22 +119,20 @@ func (t *turn) generate(ctx context.Context, schema wire.JSON) (answer wire.Answ
 			return answer, err
 		}
 	}
-	request := wire.Turn{Model: wanted.Model, Params: t.params, Reasoning: wanted.Reasoning, Schema: schema, Write: true}
+	request := wire.Turn{Model: wanted.Model, Params: t.params, Reasoning: wanted.Reasoning, Schema: schema, Media: t.media, Write: true}
 	if schema == nil {
 		request.Tools = tools()
 	}
 	var status wire.Status
-	err = t.record.Do(ctx, "generate", request, &answer, rpc.Relay(func(kind string, body any) error {
-		if usage, ok := body.(wire.Usage); ok {
-			t.meter.Spend(usage)
-			t.outcome.Usage, status.ContextUsed = t.outcome.Usage.Plus(usage), usage.InputTokens+usage.OutputTokens
-		}
-		return t.emit(kind, body)
-	}))
+	used, err := t.meter.Count(t.emit, func(onEvent func(rpc.Line) error) error {
+		return t.record.Do(ctx, "generate", request, &answer, onEvent)
+	})
+	for _, usage := range used {
+		t.outcome.Usage, status.ContextUsed = t.outcome.Usage.Plus(usage), usage.InputTokens+usage.OutputTokens
+	}
 	if err != nil {
 		return answer, err
 	}
-	t.lastResults = nil
 	status.Steps, _, status.Usage = t.meter.Spent()
 	return answer, t.emit("status", status)
 }

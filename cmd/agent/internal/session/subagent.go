@@ -14,20 +14,18 @@ import (
 	"kumi/prompts"
 )
 
-// The caps on subagents: levels below the user's own agent, at one time, and in one turn.
-const (
-	mostDepth   = 2
-	mostRunning = 12
-	mostStarted = 50
-)
+// mostDepth is how many levels of subagents there may be below the user's own agent.
+const mostDepth = 2
 
 // subagent does a task in a session of its own. That runs in this process, with
 // this team's rules: one that read the settings afresh could be led to others by the folder that it starts in.
 func (s *Session) subagent(ctx context.Context, request wire.Subagent, emit rpc.Emit) (outcome wire.Outcome, err error) {
-	defer s.running.Add(-1)
-	switch mode := s.from().Mode; {
-	case s.running.Add(1) > mostRunning:
-		return outcome, fmt.Errorf("%d subagents are running already; wait for one to end", mostRunning)
+	ctx, leave, err := s.subagents.join(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer leave()
+	switch mode := s.requester().Mode; {
 	case s.depth == mostDepth:
 		return outcome, fmt.Errorf("subagents nest only %d deep; do the task yourself", mostDepth)
 	// Ask is no part of auto: it runs unconfined what the user's patterns allow.
@@ -40,16 +38,13 @@ func (s *Session) subagent(ctx context.Context, request wire.Subagent, emit rpc.
 	if err := cmp.Or(models.Inlined(request.Attachments), s.checkMode(request.Mode), wire.CheckReasoning(request.Reasoning)); err != nil {
 		return outcome, err
 	}
-	if err := s.gate.Subagent(ctx, s.from(), request.Text); err != nil {
+	if err := s.gate.Subagent(ctx, s.requester(), request.Text); err != nil {
 		return outcome, err
 	}
 	if request.Model != "" {
 		if request.Model, err = s.relay().Permit(ctx, "agent", wire.Resolve{Model: request.Model}); err != nil {
 			return outcome, err
 		}
-	}
-	if s.started.Add(1) > mostStarted {
-		return outcome, fmt.Errorf("one turn may start %d subagents; do the rest yourself", mostStarted)
 	}
 	child, err := s.spawn(ctx, request)
 	if err != nil {
@@ -65,7 +60,7 @@ func (s *Session) spawn(ctx context.Context, request wire.Subagent) (*Session, e
 		return nil, err
 	}
 	own := s.settings()
-	child := &Session{team: s.team, audience: &Audience{}, record: kept, parent: s, depth: s.depth + 1, steps: request.MaxSteps, wanted: wire.Set{
+	child := &Session{team: s.team, audience: &Audience{}, record: kept, parent: s, brief: true, depth: s.depth + 1, steps: request.MaxSteps, wanted: wire.Set{
 		Mode: request.Mode, Model: cmp.Or(request.Model, own.Model), Reasoning: cmp.Or(request.Reasoning, own.Reasoning), System: new(joined(*own.System, prompts.Part("subagent"), request.System)),
 	}}
 	if err := child.start(ctx, shell.Legacy{Surroundings: wire.Surroundings{Dir: request.Dir}}); err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"kumi/cmd/agent/internal/gate"
 	"kumi/cmd/agent/internal/limits"
@@ -33,6 +32,8 @@ type Options struct {
 	Limits        limits.Limits
 	Params        map[string]wire.JSON
 	wire.Set
+	// Brief is set for a session of one turn.
+	Brief bool
 	// Check and Schema hold for each prompt that has none.
 	Check  string
 	Schema wire.JSON
@@ -52,8 +53,9 @@ type team struct {
 	models   *models.Models
 	// noSandbox returns why there is none.
 	noSandbox func() error
-	// running counts subagents, and started those of this turn.
-	running, started atomic.Int32
+	subagents crew
+	// startedIn is the folder in which the user will say agent -c.
+	startedIn string
 }
 
 func newTeam(ctx context.Context, options Options, desk *gate.Desk) (*team, error) {

@@ -29,9 +29,8 @@ type turn struct {
 	repeats repeats
 	// unfinished is set if a command of this reply has not ended.
 	unfinished bool
-	// lastResults are the last step's, from the first that shows a file, which is in lastFile.
-	lastResults []wire.Message
-	lastFile    string
+	// warned is set once the model has been told that its answer came too soon.
+	warned bool
 }
 
 // Prompt works until the model gives an answer with no call in it. During a turn, it waits to join that.
@@ -55,24 +54,53 @@ func (s *Session) Prompt(ctx context.Context, prompt wire.Prompt, emit rpc.Emit)
 	s.audience.hold(emit)
 	defer s.audience.hold(nil)
 	t := &turn{Session: s, Prompt: prompt, guard: record.Guard{Record: s.record}}
-	if t.Check = cmp.Or(prompt.Check, s.defaults.Check); t.Schema == nil {
-		t.Schema = s.defaults.Schema
+	if err := t.setGoal(ctx); err != nil {
+		return outcome, err
 	}
-	if s.parent != nil { // whose turn has the checkpoint, the limits and the last word
-		err = t.run(ctx)
-		return t.outcome, err
+	if s.parent == nil {
+		return t.lead(ctx)
 	}
-	return t.lead(ctx)
+	// The parent's turn has the checkpoint and the limits.
+	err = t.run(ctx)
+	return t.outcome, cmp.Or(err, t.gate.Unasked(t.from().Subagent))
+}
+
+// setGoal finds the turn's check and schema. Those of a turn that did not finish still hold.
+func (t *turn) setGoal(ctx context.Context) (err error) {
+	var left record.Goal
+	if t.record.Value(record.Workspace) == t.roots[0] {
+		if err := t.record.Decode(record.Unmet, &left); err != nil {
+			return err
+		}
+	}
+	if t.Check = cmp.Or(t.Check, t.defaults.Check); t.Check == "" && left.Check != "" {
+		t.Check = left.Check
+		t.warn("the unfinished turn's check still holds: %s", t.Check)
+	}
+	if t.Schema == nil {
+		t.Schema = t.defaults.Schema
+	}
+	if t.Schema == nil {
+		t.Schema = left.Schema
+	}
+	if t.Schema != nil {
+		t.Schema, err = t.models.Schema(ctx, t.Schema)
+	}
+	return err
 }
 
 func (t *turn) lead(ctx context.Context) (wire.Outcome, error) {
 	ctx, stop := t.meter.Begin(ctx)
 	defer stop()
-	t.started.Store(0)
+	t.gate.Begin()
 	if t.has("filesystem") {
 		t.guard.Roots = t.roots
 	}
+	t.subagents.open(ctx)
 	err := t.run(ctx)
+	if cut := t.subagents.close(); cut > 0 && err == nil {
+		err = wire.WithPartial(fmt.Errorf("the model answered while %d subagent(s) were at work, so they were stopped part of the way; see agent diff", cut), &t.outcome.Message)
+	}
 	if failed := t.guard.End(); failed != nil {
 		t.warn("undo cannot tell this turn's changes from later ones: %v", failed)
 	}
@@ -80,7 +108,7 @@ func (t *turn) lead(ctx context.Context) (wire.Outcome, error) {
 		err = fmt.Errorf("%w; go on with agent -c -m TEXT", err)
 	}
 	t.outcome.Steps, t.outcome.Usage, _ = t.meter.Spent()
-	if unasked := t.gate.Unasked(); err == nil && unasked != nil {
+	if unasked := t.gate.Unasked(""); err == nil && unasked != nil {
 		err = wire.WithPartial(unasked, &t.outcome.Message)
 	} else {
 		err = errors.Join(err, unasked)
@@ -99,6 +127,12 @@ func (t *turn) run(ctx context.Context) error {
 		}
 		if len(answer.Message.ToolCalls) > 0 {
 			if err := t.runCalls(ctx, answer.Message.ToolCalls); err != nil {
+				return err
+			}
+			continue
+		}
+		if early := t.tooEarly(); early != "" {
+			if err := t.record.Tell(ctx, early); err != nil {
 				return err
 			}
 			continue
@@ -130,9 +164,9 @@ func (t *turn) begin(ctx context.Context) error {
 	if t.parent != nil {
 		key, value = record.Parent, t.parent.Describe().Name
 	} else {
-		current.SetSession(t.record.Dir)
+		current.SetSession(t.record.Dir, t.startedIn, t.dir)
 	}
-	if err := cmp.Or(t.record.Set(ctx, key, value), t.emit("session", t.Describe()), t.setSystem(ctx), t.savePlan(ctx)); err != nil {
+	if err := cmp.Or(t.record.Set(ctx, key, value), t.emit("session", t.Describe()), t.setSystem(ctx), t.savePlan(ctx), t.record.SetGoal(ctx, record.Goal{Check: t.Check, Schema: t.Schema})); err != nil {
 		return err
 	}
 	if notices := t.takeNotices(); notices != "" {
@@ -160,16 +194,37 @@ func (t *turn) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
+	if t.parent == nil {
+		for _, no := range t.gate.TakeReasons() {
+			if err := t.record.Remember(ctx, fmt.Sprintf(prompts.Notice("said-no"), no.Subject, no.Reason)); err != nil {
+				return err
+			}
+		}
+	}
 	for w := t.queue.next(); w != nil; w = t.queue.next() {
 		// A fault of its own, such as an attachment that is not there, need not end the turn.
 		if w.cause = t.record.Hear(ctx, w.Prompt, false); w.cause != nil {
 			w.fate <- dropped
 			continue
 		}
-		t.lastResults, t.repeats = nil, repeats{}
+		t.repeats = repeats{}
 		w.fate <- joins
 	}
 	return nil
+}
+
+// tooEarly returns, once a turn, what the model should know before its answer stands.
+func (t *turn) tooEarly() (notice string) {
+	if t.warned {
+		return ""
+	}
+	if jobs := t.runningJobs(); jobs != "" && (t.brief || t.parent == nil && t.subagents.count() > 0) {
+		notice = joined(t.takeNotices(), fmt.Sprintf(prompts.Notice("lingering"), jobs))
+	} else if t.hasNotice("job ") {
+		notice = joined(t.takeNotices(), prompts.Notice("news"))
+	}
+	t.warned = notice != ""
+	return notice
 }
 
 // runCheck reports whether the user's check passes, and if not, tells the model.
@@ -187,7 +242,7 @@ func (t *turn) runCheck(ctx context.Context) (bool, error) {
 	if err != nil || succeeded(result) && result.State == wire.Exited {
 		return err == nil, err
 	}
-	nudge, err := t.repeats.note(t.Check, true)
+	nudge, err := t.repeats.note(t.Check, true, t.outcome.Steps)
 	if err != nil {
 		return false, fmt.Errorf("the check still fails: %w", err)
 	}
@@ -205,5 +260,5 @@ func (t *turn) finish(ctx context.Context, answer wire.Answer) (err error) {
 		}
 	}
 	t.outcome.Answer = answer
-	return nil
+	return t.record.SetGoal(ctx, record.Goal{})
 }

@@ -15,6 +15,8 @@ type Legacy struct {
 	wire.Surroundings
 	// Confined is set if the model made it with nobody's approval.
 	Confined bool `json:"confined,omitzero"`
+	// Busy is set if a command or job was running.
+	Busy bool `json:"busy,omitzero"`
 }
 
 // Legacy returns the shell's as of its last command.
@@ -23,7 +25,7 @@ func (s *Shell) Legacy() Legacy {
 	maps.DeleteFunc(exports, func(name, value string) bool {
 		return name == "KUMI_AGENT" || name == "KUMI_JOBS" || s.Secrets.IsSecret(name, value)
 	})
-	return Legacy{wire.Surroundings{Dir: s.state.Dir, Exports: exports, Unset: s.state.Unset}, s.Sandbox != nil}
+	return Legacy{Surroundings: wire.Surroundings{Dir: s.state.Dir, Exports: exports, Unset: s.state.Unset}, Confined: s.Sandbox != nil}
 }
 
 // Disarm removes, and names, each export that could make a command which the user approves run something else.

@@ -143,9 +143,6 @@ func (s *Shell) HasWorked() bool { return s.worked }
 // Ended reports whether the shell has gone.
 func (s *Shell) Ended() bool { return s.process.Ended() }
 
-// EndInput tells the shell to exit. Close must follow.
-func (s *Shell) EndInput() { s.process.EndInput() }
-
 // Close ends the shell and all that it started.
 func (s *Shell) Close() error {
 	defer s.sandbox.close()

@@ -77,7 +77,10 @@ func (l *LLM) generate(ctx context.Context, turn wire.Turn, messages []wire.JSON
 // encode joins messages that are encoded already: passing them through the
 // encoder would check the whole history again at every step.
 func encode(turn wire.Turn, messages []wire.JSON) (wire.JSON, error) {
-	turn.Write = false
+	if turn.Media != nil {
+		messages = withMedia(messages, *turn.Media)
+	}
+	turn.Write, turn.Media = false, nil
 	head, err := wire.Encode(turn)
 	if err != nil {
 		return nil, err

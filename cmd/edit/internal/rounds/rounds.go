@@ -95,7 +95,7 @@ func (j *Job) Run(ctx context.Context, session wire.Open, message string) error 
 	if err := j.open(ctx, session); err != nil {
 		return err
 	}
-	current.SetSession(j.Session.Dir)
+	current.SetSession(j.Session.Dir, ".")
 	if err := errors.Join(j.entitle(ctx, message), j.remember(ctx), j.add(ctx, wire.System, prompts.Edit)); err != nil {
 		return err
 	}
