@@ -60,6 +60,10 @@ func main() {
 			Name: "undo", ArgsUsage: "[N]", Usage: "take the files back by N turns, and tell the model",
 			Description: tool.Examples("A file that you have changed since is left alone, and named.", `agent undo`, `agent undo 3`),
 			Flags:       []cli.Flag{sessionFlag()}, Action: undo,
+		}, {
+			Name: "redo", Usage: "take the last undo back",
+			Description: tool.Examples("The files are as the turn left them, and the model is told.", `agent undo; agent redo`),
+			Flags:       []cli.Flag{sessionFlag()}, Action: redo,
 		}},
 	})
 }

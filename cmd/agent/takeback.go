@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,8 +29,7 @@ func withRecord(ctx context.Context, cmd *cli.Command, do func(*record.Record) e
 	if term.InAgent() {
 		return tool.Usagef(cmd, "this is for the user, and does not work in the agent's shell")
 	}
-	// One that stands before the command's name is the root's.
-	name := cmp.Or(cmd.String("session"), cmd.Root().String("session"), current.Latest())
+	name := cmp.Or(namedSession(cmd), current.Latest())
 	if name == "" {
 		return tool.Usagef(cmd, "there is no session in this folder: give --session NAME")
 	}
@@ -65,28 +66,14 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 	}
 	return withRecord(ctx, cmd, func(kept *record.Record) error {
 		taken, err := kept.TakeBack(ctx, turns)
-		tool.SetData(ctx, "changed", taken.Changed)
-		tool.SetData(ctx, "left", taken.Left)
-		tool.SetData(ctx, "uncovered", taken.Uncovered)
-		tool.SetData(ctx, "undo", taken.Undo)
-		for _, path := range taken.Changed {
-			_, _ = fmt.Fprintln(cmd.Writer, path) // the files are back, whoever reads this
-		}
-		for _, path := range taken.Left {
-			term.Warn("left %s alone, as it has been changed since", path)
-		}
-		for _, sentence := range taken.Uncovered {
-			term.Warn("%s", sentence)
-		}
+		tell(ctx, cmd, taken)
 		if len(taken.Changed) > 0 {
 			for _, title := range taken.Titles {
 				term.Warn("undid the turn %.60q", title)
 			}
+			term.Warn("to take this back: agent redo%s", sessionOf(cmd))
 		} else if err == nil && !taken.Partial {
 			term.Warn("that turn changed nothing that a checkpoint covers; agent undo again takes back the one before")
-		}
-		if len(taken.Redo) > 0 {
-			term.Warn("to take this back: %s", commandFor(taken.Redo))
 		}
 		if err == nil && taken.Partial {
 			return fmt.Errorf("not all was taken back, and agent undo now goes on to the turn before; mend the rest by hand, or try it again with %s", commandFor(taken.Rest))
@@ -95,14 +82,52 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 	})
 }
 
+func redo(ctx context.Context, cmd *cli.Command) error {
+	return withRecord(ctx, cmd, func(kept *record.Record) error {
+		taken, err := kept.Redo(ctx)
+		if tell(ctx, cmd, taken); err == nil && taken.Partial {
+			return fmt.Errorf("not all was brought back; mend the rest by hand, or try it again with %s", commandFor(taken.Rest))
+		}
+		return err
+	})
+}
+
+func tell(ctx context.Context, cmd *cli.Command, taken record.Undone) {
+	tool.SetData(ctx, "changed", taken.Changed)
+	tool.SetData(ctx, "left", taken.Left)
+	tool.SetData(ctx, "uncovered", taken.Uncovered)
+	for _, path := range taken.Changed {
+		_, _ = fmt.Fprintln(cmd.Writer, path) // the files are back, whoever reads this
+	}
+	for _, path := range taken.Left {
+		term.Warn("left %s alone, as it has been changed since", path)
+	}
+	for _, sentence := range taken.Uncovered {
+		term.Warn("%s", sentence)
+	}
+}
+
+// sessionOf spells the --session that was given, if any.
+func sessionOf(cmd *cli.Command) string {
+	if name := namedSession(cmd); name != "" {
+		return " --session " + term.ShellWord(name)
+	}
+	return ""
+}
+
+// namedSession also finds one that stands before the command's name, which is the root's.
+func namedSession(cmd *cli.Command) string {
+	return cmp.Or(cmd.String("session"), cmd.Root().String("session"))
+}
+
 // commandFor returns a line that does the restores from the working directory.
-func commandFor(restores []record.Restore) string {
+func commandFor(restores record.Restores) string {
 	here, _ := os.Getwd() // then each folder is named
 	var commands []string
-	for _, r := range restores {
-		command := "checkpoint restore " + strings.Join(r.IDs, " ")
-		if r.Folder != cmp.Or(dirs.Repository(here), here) {
-			command += " --workspace " + term.ShellWord(r.Folder)
+	for _, folder := range slices.Sorted(maps.Keys(restores)) {
+		command := "checkpoint restore " + strings.Join(restores[folder], " ")
+		if folder != cmp.Or(dirs.Repository(here), here) {
+			command += " --workspace " + term.ShellWord(folder)
 		}
 		commands = append(commands, command)
 	}

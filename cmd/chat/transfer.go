@@ -104,7 +104,8 @@ func importDirectory(ctx context.Context, _ *cli.Command, source, name string) (
 		if err := conversation.RefuseLinks(); err != nil {
 			return err
 		}
-		dir, err := conversation.Copy(cmp.Or(name, strings.TrimLeft(filepath.Base(source), ".-")))
+		// With it, a stranger's session would choose where the agent works, its exports and its check.
+		dir, err := conversation.Copy(cmp.Or(name, strings.TrimLeft(filepath.Base(source), ".-")), wire.WorkspaceKey)
 		if err == nil {
 			dirs = []string{dir}
 		}

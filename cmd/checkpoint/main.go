@@ -31,6 +31,7 @@ func main() {
 					&cli.StringFlag{Name: "label", Usage: "say with `TEXT` what is about to happen"},
 					&cli.StringSliceFlag{Name: "include", Usage: "cover `PATH` even in an ignored folder"},
 					&cli.StringFlag{Name: "end", Usage: "save it as the end of what began at `ID`, so that later changes are left alone"},
+					&cli.BoolFlag{Name: "wait", Usage: "save once stdin has ended, as it does when the writer is killed"},
 				},
 			},
 			{Name: "list", Usage: "list the checkpoints, newest first", Action: list},

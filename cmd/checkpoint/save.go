@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,11 +15,17 @@ import (
 	"kumi/cmd/checkpoint/internal/compare"
 	"kumi/cmd/checkpoint/internal/scan"
 	"kumi/cmd/checkpoint/internal/store"
+	"kumi/lib/input"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
 
 func save(ctx context.Context, cmd *cli.Command) error {
+	if cmd.Bool("wait") {
+		if err := input.Cancellable(ctx, func() error { _, err := io.Copy(io.Discard, os.Stdin); return err }); err != nil {
+			return err
+		}
+	}
 	if cmd.IsSet("end") {
 		return saveEnd(ctx, cmd)
 	}

@@ -8,8 +8,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"os/exec"
 	"slices"
+	"sync"
 	"syscall"
 
 	"kumi/lib/sibling"
@@ -23,6 +26,8 @@ type Span struct {
 	done      chan struct{}
 	saved     wire.Saved
 	err       error
+	// end is set by Hold.
+	end func() (wire.Saved, error)
 }
 
 // Begin starts to save a checkpoint, in the background.
@@ -50,14 +55,39 @@ func (s *Span) Wait() (wire.Saved, error) {
 	return s.saved, s.err
 }
 
+// Hold has the span end when this process does, if that is before End. With no
+// end, the user's own later changes would count as the span's.
+func (s *Span) Hold() error {
+	begun, err := s.Wait()
+	if err != nil || s.end != nil {
+		return err
+	}
+	stdin, alive, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	var ended wire.Saved
+	var failed error
+	var saving sync.WaitGroup
+	saving.Go(func() {
+		defer stdin.Close()
+		ended, failed = runOn[wire.Saved](context.WithoutCancel(s.ctx), stdin, s.workspace, "save", "--wait", "--end", begun.ID)
+	})
+	s.end = func() (wire.Saved, error) {
+		_ = alive.Close()
+		saving.Wait()
+		return ended, failed
+	}
+	return nil
+}
+
 // End records the state now as the span's end, and reports whether anything changed.
 // It runs even after Begin's context has ended. If the save failed, so does End.
 func (s *Span) End() (changed bool, err error) {
-	begun, err := s.Wait()
-	if err != nil {
+	if err := s.Hold(); err != nil {
 		return false, err
 	}
-	ended, err := run[wire.Saved](context.WithoutCancel(s.ctx), s.workspace, "save", "--end", begun.ID)
+	ended, err := s.end()
 	return ended.Changed, err
 }
 
@@ -79,12 +109,17 @@ func Restore(ctx context.Context, workspace string, ids []string) (wire.Restored
 	return restored, err
 }
 
-func run[Data any](ctx context.Context, workspace string, args ...string) (data Data, err error) {
+func run[Data any](ctx context.Context, workspace string, args ...string) (Data, error) {
+	return runOn[Data](ctx, nil, workspace, args...)
+}
+
+func runOn[Data any](ctx context.Context, stdin io.Reader, workspace string, args ...string) (data Data, err error) {
 	path, err := sibling.Path("checkpoint")
 	if err != nil {
 		return data, err
 	}
 	cmd := exec.CommandContext(ctx, path, append([]string{"--json", "--workspace", workspace}, args...)...)
+	cmd.Stdin = stdin
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of Ctrl-C's reach, since an end must be recorded
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if err = sibling.Envelope(ctx, cmd, &data); err != nil {

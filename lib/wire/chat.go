@@ -80,3 +80,6 @@ type Rewind struct {
 
 // KeepKey is the key of chat's meta whose value ends each summary, word for word.
 const KeepKey = "keep"
+
+// WorkspaceKey is the key under which the agent keeps a session's workspace.
+const WorkspaceKey = "workspace"

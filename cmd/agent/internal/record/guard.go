@@ -39,8 +39,8 @@ func (g *Guard) BeforeChange(ctx context.Context) (uncovered []string, first boo
 	g.Prepare(ctx)
 	ids := map[string]string{}
 	for i, span := range g.spans {
-		saved, err := span.Wait()
-		if err != nil {
+		saved, _ := span.Wait()
+		if err := span.Hold(); err != nil {
 			g.err = errors.Join(g.err, fmt.Errorf("no checkpoint of %s could be saved: %w", g.Roots[i], err))
 			continue
 		}

@@ -12,13 +12,14 @@ import (
 
 // The keys in chat's meta.
 const (
-	Workspace    = "workspace"
+	Workspace    = wire.WorkspaceKey
 	Parent       = "parent"
 	Model        = "model"
 	System       = "system"
 	Surroundings = "surroundings"
 	Unmet        = "unmet"
 	mediaKey     = "media"
+	redoKey      = "redo"
 	planKey      = "plan"
 	turnsKey     = "turns"
 )
@@ -54,7 +55,7 @@ func Start(ctx context.Context, open wire.Open) (*Record, error) {
 }
 
 func (r *Record) load(ctx context.Context) error {
-	for _, key := range []string{Workspace, Model, System, Surroundings, Unmet, mediaKey, planKey, turnsKey, wire.KeepKey} {
+	for _, key := range []string{Workspace, Model, System, Surroundings, Unmet, mediaKey, redoKey, planKey, turnsKey, wire.KeepKey} {
 		var meta wire.Meta
 		if err := r.Do(ctx, "meta", wire.Meta{Key: key}, &meta, nil); err != nil {
 			return err

@@ -42,8 +42,8 @@ func (r *Record) lastTurns(request wire.TakeBack) ([]int, error) {
 }
 
 // checkpoints returns those of the turns, by folder.
-func (r *Record) checkpoints(turns []int) (map[string][]string, error) {
-	ids := map[string][]string{}
+func (r *Record) checkpoints(turns []int) (Restores, error) {
+	ids := Restores{}
 	for _, i := range turns {
 		if r.Turns[i].Unsaved {
 			return nil, fmt.Errorf("turn %d has no checkpoint, so what it changed is not known; see checkpoint list", i+1)
@@ -76,10 +76,14 @@ func (r *Record) Diff(ctx context.Context, request wire.TakeBack, colour bool) (
 	return all.String(), err
 }
 
-// Restore is what checkpoint restore is to be given.
-type Restore struct {
-	Folder string
-	IDs    []string
+// Restores holds checkpoints, by folder.
+type Restores = map[string][]string
+
+// redo is what takes the last undo back.
+type redo struct {
+	Checkpoints Restores `json:"checkpoints"`
+	// Turns are known by their files, since a rewind changes their places.
+	Turns []string `json:"turns"`
 }
 
 // Undone is what came of an undo.
@@ -87,11 +91,12 @@ type Undone struct {
 	wire.TakenBack
 	// Titles are those of the turns.
 	Titles []string
-	// Redo takes it back, and Rest tries again where not all came back.
-	Redo, Rest []Restore
+	// Rest tries again where not all came back.
+	Rest Restores
+	back Restores
 }
 
-// Undo is TakeBack for a client, which is told only of the workspace's checkpoint.
+// Undo is TakeBack for a client.
 func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (wire.TakenBack, error) {
 	taken, err := r.TakeBack(ctx, request.Turns)
 	return taken.TakenBack, err
@@ -105,10 +110,14 @@ func (r *Record) TakeBack(ctx context.Context, count int) (Undone, error) {
 	}
 	taken, err := r.restore(ctx, turns)
 	if titles := r.Titles(); err == nil {
+		again := redo{Checkpoints: taken.back}
 		for _, i := range turns {
-			r.Turns[i].Undone, taken.Titles = true, append(taken.Titles, titles[i])
+			r.Turns[i].Undone, taken.Titles, again.Turns = true, append(taken.Titles, titles[i]), append(again.Turns, r.Turns[i].File)
 		}
-		err = r.saveTurns(ctx)
+		var earlier []redo
+		if err = cmp.Or(r.saveTurns(ctx), r.Decode(redoKey, &earlier)); err == nil {
+			err = r.Encode(ctx, redoKey, append(earlier, again))
+		}
 	}
 	if len(taken.Changed) > 0 {
 		notice := fmt.Sprintf(prompts.Notice("undone"), len(turns), named(taken.Changed))
@@ -119,6 +128,30 @@ func (r *Record) TakeBack(ctx context.Context, count int) (Undone, error) {
 			notice += "\n[" + strings.Join(taken.Uncovered, "; ") + "]"
 		}
 		err = errors.Join(err, r.Tell(ctx, notice))
+	}
+	return taken, err
+}
+
+// Redo takes the last undo back, and tells the model.
+func (r *Record) Redo(ctx context.Context) (taken Undone, err error) {
+	var undos []redo
+	if err := r.Decode(redoKey, &undos); err != nil {
+		return taken, err
+	}
+	if len(undos) == 0 {
+		return taken, exit.Errorf(exit.Usage, "this session has no undo to take back; see checkpoint list for older states")
+	}
+	last := undos[len(undos)-1]
+	if taken, err = r.restoreAll(ctx, last.Checkpoints); err != nil {
+		return taken, err
+	}
+	for i, title := range r.Titles() {
+		if slices.Contains(last.Turns, r.Turns[i].File) {
+			r.Turns[i].Undone, taken.Titles = false, append(taken.Titles, title)
+		}
+	}
+	if err = cmp.Or(r.saveTurns(ctx), r.Encode(ctx, redoKey, undos[:len(undos)-1])); err == nil && len(taken.Changed) > 0 {
+		err = r.Tell(ctx, fmt.Sprintf(prompts.Notice("redone"), named(taken.Changed)))
 	}
 	return taken, err
 }
@@ -173,15 +206,23 @@ func (r *Record) textOf(ctx context.Context, file string) (string, error) {
 	return "", fmt.Errorf("that turn's message, %s, is no longer in the conversation; choose another, or use undo for the files alone", file)
 }
 
-func (r *Record) restore(ctx context.Context, turns []int) (all Undone, err error) {
+func (r *Record) restore(ctx context.Context, turns []int) (Undone, error) {
 	ids, err := r.checkpoints(turns)
+	if err != nil {
+		return Undone{}, err
+	}
+	return r.restoreAll(ctx, ids)
+}
+
+func (r *Record) restoreAll(ctx context.Context, ids Restores) (all Undone, err error) {
+	all.back, all.Rest = Restores{}, Restores{}
 	for _, root := range slices.Sorted(maps.Keys(ids)) {
 		restored, failed := undo.Restore(ctx, root, ids[root])
 		if len(restored.Changed) > 0 {
-			all.Redo = append(all.Redo, Restore{root, []string{restored.Undo}})
+			all.back[root] = []string{restored.Undo}
 		}
 		if restored.Partial {
-			all.Rest = append(all.Rest, Restore{root, ids[root]})
+			all.Rest[root] = ids[root]
 		}
 		if root == r.Value(Workspace) {
 			all.Undo = restored.Undo

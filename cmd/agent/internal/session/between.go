@@ -81,6 +81,14 @@ func (s *Session) Undo(ctx context.Context, request wire.TakeBack, emit rpc.Emit
 	return between(ctx, s, emit, func() (wire.TakenBack, error) { return s.notingJobs(s.record.Undo(ctx, request)) })
 }
 
+// Redo takes the last undo back.
+func (s *Session) Redo(ctx context.Context, _ struct{}, emit rpc.Emit) (wire.TakenBack, error) {
+	return between(ctx, s, emit, func() (wire.TakenBack, error) {
+		taken, err := s.record.Redo(ctx)
+		return taken.TakenBack, err
+	})
+}
+
 func (s *Session) notingJobs(taken wire.TakenBack, err error) (wire.TakenBack, error) {
 	if jobs := s.runningJobs(); jobs != "" {
 		taken.Uncovered = append(taken.Uncovered, "not taken back: what these jobs, which still run, changed after their turn: "+jobs)

@@ -61,7 +61,7 @@ func Exists(err error) bool {
 
 // Copy makes a new conversation of this one's messages, attachments, title and
 // values. Other files stay behind: hinata kept an agent's secrets among them.
-func (c *Conversation) Copy(name string) (string, error) {
+func (c *Conversation) Copy(name string, withoutValues ...string) (string, error) {
 	if err := c.refresh(); err != nil {
 		return "", err
 	}
@@ -88,6 +88,9 @@ func (c *Conversation) Copy(name string) (string, error) {
 		}
 		return c.copyFile(name, staged.Dir)
 	}))
+	for _, key := range withoutValues {
+		err = cmp.Or(err, staged.SetMeta(key, ""))
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot copy the conversation: %w", err)
 	}
