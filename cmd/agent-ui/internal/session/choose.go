@@ -67,8 +67,11 @@ func (s *session) setModel(name string) {
 
 func (s *session) setMode(mode string) {
 	if mode != "" {
+		before := s.info.Mode
 		s.set(wire.Set{Mode: mode}, func() {
-			if s.task != nil { // else the agent has changed it, and said so
+			if s.info.Mode == before {
+				s.note("the mode is " + before + " already")
+			} else if s.task != nil { // else the agent has changed it, and said so
 				s.note(s.info.Mode + " mode holds from the next step")
 			}
 		})

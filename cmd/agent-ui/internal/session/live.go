@@ -48,6 +48,8 @@ func (s *session) drawPlainly() {
 		prompt = "answer> "
 	case q == nil && s.menu != nil:
 		prompt = "number> "
+	case q == nil && s.task == nil && s.typesToCommand:
+		prompt = "input> "
 	case q == nil && s.ready && s.task == nil:
 		prompt = "> "
 	}

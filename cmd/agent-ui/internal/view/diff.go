@@ -23,6 +23,8 @@ func (w Width) Diff(margin styled.Span, diff string) (rows []styled.Row) {
 			i++
 		case strings.HasPrefix(line, "diff --git ") && hasHunks(lines[i+1:]), strings.HasPrefix(line, "index "):
 			continue
+		case (line == "new file mode 100644" || line == "deleted file mode 100644") && hasHunks(lines[i+1:]): // the file's name says so
+			continue
 		case strings.HasPrefix(line, "+"):
 			style = styled.Green
 		case strings.HasPrefix(line, "-"):
