@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -46,7 +47,7 @@ func (g *Gate) Command(ctx context.Context, from Origin, command string, shell f
 		Choices: append([]wire.Choice{editChoice}, alwaysChoice(pass.Patterns)...),
 	}
 	if !g.DenySensitive {
-		question.Diff = g.Mask(preview(ctx, pass.Edits))
+		question.Diff = g.Mask(g.preview(ctx, pass.Edits))
 		if from.Subagent == "" && g.CanAuto() {
 			question.Choices = append(question.Choices,
 				wire.Choice{Answer: wire.AutoSession, Label: "auto mode (sandbox, no questions) for this session"},
@@ -99,6 +100,9 @@ func (g *Gate) Outside(ctx context.Context, from Origin, request wire.Outside) (
 		About: wire.AboutOutside, Subject: command, Question: fmt.Sprintf("Run this outside the sandbox, with all your rights, in %s?", term.Exact(fmt.Sprintf("%q", request.Dir))),
 		Choices: alwaysChoice(verdict.Patterns),
 	}
+	if verdict.Why != "" {
+		question.Question += " (" + verdict.Why + ")"
+	}
 	switch {
 	case len(request.Stdin) == 0:
 		question.Choices = append([]wire.Choice{editChoice}, question.Choices...)
@@ -138,14 +142,15 @@ func (g *Gate) granter(ctx context.Context, patterns []string) func(wire.Approve
 }
 
 // preview returns what the edits would change, or why they would fail.
-func preview(ctx context.Context, edits []policy.Edit) string {
+func (g *Gate) preview(ctx context.Context, edits []policy.Edit) string {
 	path, err := sibling.Path("apply")
 	if err != nil {
 		return ""
 	}
 	var diff strings.Builder
 	for _, edit := range edits {
-		apply := exec.CommandContext(ctx, path, append([]string{"--dry-run"}, edit.Args...)...)
+		argv := slices.Concat(g.Reader(), []string{path, "--dry-run"}, edit.Args)
+		apply := exec.CommandContext(ctx, argv[0], argv[1:]...)
 		apply.Dir, apply.Stdin = edit.Dir, strings.NewReader(edit.Input)
 		var said strings.Builder
 		apply.Stdout, apply.Stderr = &diff, &said

@@ -24,6 +24,8 @@ type Gate struct {
 	Offline       bool
 	// Mask is applied to a diff that goes with a question.
 	Mask func(string) string
+	// Reader starts a command line that can only read the workspace, or is nil where there is no sandbox.
+	Reader func() []string
 	// CanAuto reports whether auto mode can be offered.
 	CanAuto func() bool
 

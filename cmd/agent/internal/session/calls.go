@@ -88,11 +88,14 @@ func (t *turn) perform(ctx context.Context, action wire.Action, command string, 
 func (t *turn) judge(ctx context.Context, action wire.Action) (pass gate.Pass, err error) {
 	switch shell.Kind(action.ShellRequest) {
 	case wire.ShellInput:
-		return pass, t.gate.Input(ctx, t.from(), action.Input, t.runningConfined)
+		return pass, t.gate.Input(ctx, t.from(), action.Input, t.runningConfined || t.shell.Sandbox != nil)
 	case wire.ShellWait:
 		return pass, nil
 	}
 	from := t.from()
+	if from.Mode == wire.ModeAsk && t.shell.Sandbox != nil { // with no filesystem, there is nothing for a command to harm
+		return gate.Pass{Verdict: policy.Verdict{Way: policy.Direct}}, t.gate.Forbids(action.Command)
+	}
 	if pass, err = t.gate.Command(ctx, from, action.Command, t.shell.ForPolicy); err != nil {
 		return pass, err
 	}
@@ -112,8 +115,8 @@ func (t *turn) judge(ctx context.Context, action wire.Action) (pass gate.Pass, e
 // prepare returns the text for the shell, once what the command could change has been saved.
 func (t *turn) prepare(ctx context.Context, pass gate.Pass, command string) (string, error) {
 	mode := t.from().Mode
-	if t.runningConfined = pass.Way == policy.Confined; t.runningConfined && t.shell.Sandbox == nil {
-		return shell.Confine(pass.Verdict, t.sandboxFlags(wire.ModeAsk))
+	if t.runningConfined = pass.Way == policy.Confined; t.runningConfined {
+		return shell.Confine(pass.Verdict, t.reader())
 	}
 	t.locked(func() {
 		t.origin.Covered = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.origin.Covered, pass.Programs))))

@@ -61,21 +61,14 @@ func (c *crew) count() int {
 	return len(c.running)
 }
 
-// stop cancels those that are running, and returns how many there were.
-func (c *crew) stop() int {
+// close admits no more, stops those that are running, and returns how many there were.
+func (c *crew) close() int {
+	defer c.ended.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.turn = nil
 	for _, cancel := range c.running {
-		cancel(errors.New("the subagent was stopped, as its parent's turn ended or its mode changed"))
+		cancel(errors.New("the subagent was stopped, as its parent's turn ended"))
 	}
 	return len(c.running)
-}
-
-// close is stop that admits no more, and waits for them.
-func (c *crew) close() int {
-	c.mu.Lock()
-	c.turn = nil
-	c.mu.Unlock()
-	defer c.ended.Wait()
-	return c.stop()
 }

@@ -36,12 +36,18 @@ func (s *Session) execute(ctx context.Context, action wire.Action, command strin
 
 // await does not count against a command the time in which a question was open.
 func (s *Session) await(ctx context.Context, request wire.ShellRequest, onOutput func(string) error) (*wire.ShellResult, error) {
+	ctx, stop := s.inMode(ctx)
+	defer stop()
 	var output string
 	var notes []string
 	for {
 		before, wasOpen := s.gate.Desk.Activity()
 		result, err := s.shell.Do(ctx, request, onOutput)
 		result.Output, result.Notes = output+result.Output, append(notes, result.Notes...)
+		if errors.Is(err, errModeChanged) && result.State != "" {
+			result.Notes = append(result.Notes, err.Error())
+			return result, nil
+		}
 		after, open := s.gate.Desk.Activity()
 		if err != nil || result.State != wire.Running || !open && !wasOpen && after == before || len(result.Output) > mostWhileAsking {
 			return result, err

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -89,4 +90,18 @@ func (s *Session) settleMode(ctx context.Context) error {
 	}
 	s.warn("now in %s mode: the shell was restarted with its directory and exports, and its jobs were ended", mode)
 	return s.emit("session", s.Describe())
+}
+
+var errModeChanged = errors.New("stopped, as the user changed the mode")
+
+// inMode returns a context that ends if the user sets another mode, so that nothing goes on with the old one's rights.
+func (s *Session) inMode(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	unlink := context.AfterFunc(s.era, func() { cancel(errModeChanged) })
+	return ctx, func() {
+		unlink()
+		cancel(nil)
+	}
 }

@@ -28,10 +28,13 @@ const (
 func (s *Session) handlers() map[string]rpc.Handler {
 	handlers := map[string]rpc.Handler{}
 	serve := func(utility, kind string, handler rpc.Handler) {
-		if handlers[kind] = handler; !slices.Contains(s.scene.Utilities, utility) {
-			handlers[kind] = func(context.Context, rpc.Line, rpc.Emit) (any, error) {
+		handlers[kind] = func(ctx context.Context, request rpc.Line, emit rpc.Emit) (any, error) {
+			if !slices.Contains(s.scene.Utilities, utility) {
 				return nil, fmt.Errorf("%s is turned off in the user's settings; do without it", utility)
 			}
+			ctx, stop := s.inMode(ctx)
+			defer stop()
+			return handler(ctx, request, emit)
 		}
 	}
 	for kind, handler := range s.relay().Handlers() {
@@ -50,6 +53,8 @@ func (s *Session) relay() models.Relay {
 }
 
 func (s *Session) host(ctx context.Context, host wire.Host, _ rpc.Emit) (struct{}, error) {
+	ctx, stop := s.inMode(ctx)
+	defer stop()
 	err := s.gate.Host(ctx, s.requester(), host)
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
 		name := fmt.Sprintf("%.260q", s.secrets.Text(gate.HostName(host)))

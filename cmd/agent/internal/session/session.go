@@ -47,6 +47,9 @@ type Session struct {
 	media *int
 
 	mu sync.Mutex
+	// era ends when the user sets another mode.
+	era    context.Context
+	endEra context.CancelFunc
 	// wanted is what has been set; origin has the mode that the shell is in.
 	wanted  wire.Set
 	origin  gate.Origin
@@ -136,6 +139,7 @@ func SystemPrompt(ctx context.Context, options Options, conversation string) (st
 }
 
 func (s *Session) start(ctx context.Context, surroundings shell.Legacy) (err error) {
+	s.era, s.endEra = context.WithCancel(context.Background())
 	s.opened, s.plan = s.record.Opened, s.record.Plan
 	if s.socket, err = socket.Listen(); err != nil {
 		return err
@@ -173,7 +177,7 @@ func (s *Session) Describe() wire.Session {
 	return described
 }
 
-// Set changes the session. During a turn, a change takes effect before the next command or model call.
+// Set changes the session. During a turn, a change takes effect at the next model call, and one of mode interrupts what is running.
 func (s *Session) Set(ctx context.Context, change wire.Set) (wire.Session, error) {
 	if err := wire.CheckReasoning(change.Reasoning); err != nil {
 		return wire.Session{}, err
@@ -193,12 +197,13 @@ func (s *Session) Set(ctx context.Context, change wire.Set) (wire.Session, error
 			return wire.Session{}, err
 		}
 	}
-	if change.Mode != "" && change.Mode != s.settings().Mode {
-		defer s.subagents.stop() // they would go on in the old mode until the shell restarts
-	}
 	s.locked(func() {
 		if s.model = cmp.Or(model, s.model); change.Model != "" {
 			s.wanted.Model = model.ID
+		}
+		if change.Mode != "" && change.Mode != s.wanted.Mode {
+			s.endEra()
+			s.era, s.endEra = context.WithCancel(context.Background())
 		}
 		s.wanted.Mode, s.wanted.Reasoning = cmp.Or(change.Mode, s.wanted.Mode), cmp.Or(change.Reasoning, s.wanted.Reasoning)
 		s.wanted.System = cmp.Or(change.System, s.wanted.System)

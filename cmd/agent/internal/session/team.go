@@ -18,6 +18,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/confine"
 	"kumi/lib/exit"
+	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
 
@@ -42,15 +43,16 @@ type Options struct {
 // team is what an agent shares with its subagents, which therefore have no more rights than it.
 type team struct {
 	config.Agent
-	params   map[string]wire.JSON
-	dir      string
-	roots    []string
-	openings confine.Openings
-	scene    system.Scene
-	secrets  *mask.Secrets
-	gate     *gate.Gate
-	meter    *limits.Meter
-	models   *models.Models
+	params map[string]wire.JSON
+	dir    string
+	roots  []string
+	// given are the openings of the command line, and openings all of them.
+	given, openings confine.Openings
+	scene           system.Scene
+	secrets         *mask.Secrets
+	gate            *gate.Gate
+	meter           *limits.Meter
+	models          *models.Models
 	// noSandbox returns why there is none.
 	noSandbox func() error
 	subagents crew
@@ -78,7 +80,7 @@ func newTeam(ctx context.Context, options Options, desk *gate.Desk) (*team, erro
 	t.noSandbox = sync.OnceValue(func() error { return shell.TrySandbox(t.dir, t.scene.Env, t.sandboxFlags(wire.ModeAsk)) })
 	t.gate = &gate.Gate{
 		Desk: desk, Workspace: options.Workspace, DenySensitive: options.DenySensitive, Offline: settings.Offline,
-		Mask: t.secrets.Text, CanAuto: func() bool { return t.checkMode(wire.ModeAuto) == nil && t.noSandbox() == nil },
+		Reader: t.reader, Mask: t.secrets.Text, CanAuto: func() bool { return t.checkMode(wire.ModeAuto) == nil && t.noSandbox() == nil },
 	}
 	rules := policy.Rules{
 		Allow: slices.Concat(t.Allow, options.Allow), Deny: t.Deny, Roots: t.roots, Utilities: t.scene.Utilities, Links: t.scene.Links,
@@ -113,6 +115,7 @@ func (t *team) open(options Options, offline bool) {
 		Ports: slices.Concat(given.Ports, t.Ports),
 	}
 	if !offline {
+		t.given = given
 		t.openings.Hosts, t.openings.Net = slices.Concat(given.Hosts, t.Hosts), given.Net
 	}
 }
@@ -123,6 +126,9 @@ func (t *team) sandboxFlags(mode string) []string {
 	if mode == wire.ModeRead || mode == wire.ModeAsk {
 		openings.Read, openings.Write, flags = slices.Concat(openings.Read, openings.Write), nil, append(flags, "--read-only")
 	}
+	if mode == wire.ModeRead { // what was granted for work in other modes does not hold
+		openings.Hosts, openings.Ports = t.given.Hosts, t.given.Ports
+	}
 	if mode == wire.ModeAsk {
 		openings = confine.Openings{Read: openings.Read}
 	}
@@ -131,6 +137,15 @@ func (t *team) sandboxFlags(mode string) []string {
 		flags = append(flags, "--pass-env="+name)
 	}
 	return append(flags, openings.Args()...)
+}
+
+// reader returns the start of a command line that runs its rest in a sandbox that only reads, or nil.
+func (t *team) reader() []string {
+	path, err := sibling.Path("sandbox")
+	if err != nil || t.noSandbox() != nil {
+		return nil
+	}
+	return slices.Concat([]string{path}, t.sandboxFlags(wire.ModeAsk), []string{"--"})
 }
 
 // present leaves out what does not exist: the settings hold for every project, and a path may go during a session.
@@ -146,7 +161,7 @@ func (t *team) checkMode(mode string) error {
 		return exit.Errorf(exit.Usage, "the mode %w", err)
 	}
 	if mode == wire.ModeAuto && t.has("filesystem") {
-		return workspace.CheckForAuto(t.roots)
+		return workspace.CheckForAuto(slices.Concat(t.roots, t.openings.Write))
 	}
 	return nil
 }

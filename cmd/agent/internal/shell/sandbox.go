@@ -121,9 +121,10 @@ func TrySandbox(dir string, env, flags []string) error {
 	return whyNot(err, string(said))
 }
 
-// Confine returns the text that has an unconfined shell run a command in a sandbox of its own.
-func Confine(verdict policy.Verdict, flags []string) (string, error) {
-	path, err := sibling.Path("sandbox")
-	argv := slices.Concat([]string{path}, flags, []string{"--", "bash", "-c", verdict.Rest})
-	return verdict.Before + ` \builtin command ` + policy.Spell(argv), err
+// Confine returns the text that has an unconfined shell run a command in the sandbox that reader starts.
+func Confine(verdict policy.Verdict, reader []string) (string, error) {
+	if reader == nil {
+		return "", exit.Errorf(exit.Missing, "the sandbox has gone; run install.sh again")
+	}
+	return verdict.Before + ` \builtin command ` + policy.Spell(slices.Concat(reader, []string{"bash", "-c", verdict.Rest})), nil
 }
