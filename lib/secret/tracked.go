@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"kumi/lib/dirs"
 )
 
 // topOf returns the top of the git repository that holds a file, or "".
@@ -42,12 +43,7 @@ func (r *repositories) tracks(top string, content []byte) bool {
 }
 
 func indexOf(top string) []byte {
-	folder := top + "/.git"
-	if link, err := Read(folder); err == nil { // a worktree or a submodule
-		if folder = strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")); !filepath.IsAbs(folder) {
-			folder = filepath.Join(top, folder)
-		}
-	}
+	folder, _ := dirs.Git(top)
 	index, _ := read(folder+"/index", 256<<20) // with none, nothing is tracked
 	return index
 }

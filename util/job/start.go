@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -112,28 +111,15 @@ func summary(args []string) string {
 }
 
 // saveStdin copies stdin to a file with no name, so that the job holds no pipe of its starter's.
-// It leaves alone a terminal, and a file that a while read loop is partway through.
 func saveStdin(ctx context.Context) (*os.File, int64, error) {
-	info, err := os.Stdin.Stat()
-	if offset, _ := os.Stdin.Seek(0, io.SeekCurrent); err != nil || offset > 0 || info.Mode()&os.ModeCharDevice != 0 {
-		return nil, 0, err
-	}
 	saved, err := os.CreateTemp("", "kumi-job-")
 	if err != nil {
 		return nil, 0, err
 	}
 	_ = os.Remove(saved.Name())
-	defer time.AfterFunc(2*time.Second, func() { term.Warn("waiting for stdin to end; --no-stdin leaves it alone") }).Stop()
-	var size int64
-	if err := input.Cancellable(ctx, func() (err error) {
-		size, err = io.Copy(saved, io.LimitReader(os.Stdin, maxStdin+1))
-		return err
-	}); err != nil {
-		return nil, 0, err
+	size, err := input.Piped(ctx, saved, maxStdin)
+	if err == nil {
+		_, err = saved.Seek(0, io.SeekStart)
 	}
-	if size > maxStdin {
-		return nil, 0, exit.Errorf(exit.Usage, "stdin is over the limit of %d MB; put the pipe or <FILE inside the quoted command", maxStdin>>20)
-	}
-	_, err = saved.Seek(0, io.SeekStart)
 	return saved, size, err
 }

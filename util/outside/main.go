@@ -2,13 +2,13 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v3"
@@ -52,9 +52,11 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		return exit.Errorf(exit.Usage, "an argument or the directory's name is not UTF-8; pass such bytes on stdin")
 	}
 	if !cmd.Bool("no-stdin") {
-		if request.Stdin, err = pipedStdin(ctx); err != nil {
+		var stdin bytes.Buffer
+		if _, err := input.Piped(ctx, &stdin, maxStdin); err != nil {
 			return err
 		}
+		request.Stdin = stdin.Bytes()
 	}
 	var ended wire.OutsideEnded
 	if err := agent.Do(ctx, wire.SocketOutside, request, &ended, printer(cmd)); err != nil {
@@ -83,26 +85,6 @@ func argvOf(args []string) []string {
 		return slices.Concat([]string{"env"}, args)
 	}
 	return args
-}
-
-// pipedStdin leaves alone a terminal, and a file that a while read loop is partway through.
-func pipedStdin(ctx context.Context) ([]byte, error) {
-	if offset, _ := os.Stdin.Seek(0, io.SeekCurrent); offset > 0 || term.Is(os.Stdin) {
-		return nil, nil
-	}
-	hint := time.AfterFunc(2*time.Second, func() { term.Warn("waiting for stdin to end; -n leaves it alone") })
-	defer hint.Stop()
-	var data []byte
-	if err := input.Cancellable(ctx, func() (err error) {
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxStdin+1))
-		return err
-	}); err != nil || len(data) == 0 {
-		return nil, err
-	}
-	if len(data) > maxStdin {
-		return nil, exit.Errorf(exit.Usage, "stdin is over the limit of %d MB, so nothing was run; save it in the workspace and name that file", maxStdin>>20)
-	}
-	return data, nil
 }
 
 // printer passes bytes on as they are: the terminal here is the model's, which cleans them as it does any command's.

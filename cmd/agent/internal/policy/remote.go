@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,14 +43,7 @@ func hasRemote(dir, name string) bool {
 	if folder == "" {
 		return false
 	}
-	follow := func(link, prefix string) {
-		if text, err := secret.Read(link); err == nil {
-			folder = from(filepath.Dir(link), strings.TrimSpace(strings.TrimPrefix(string(text), prefix)))
-		}
-	}
-	folder += "/.git"
-	follow(folder, "gitdir:")
-	follow(folder+"/commondir", "")
+	_, folder = dirs.Git(folder)
 	settings, _ := secret.Read(folder + "/config") // with none, there is no remote
 	return strings.Contains(string(settings), "\n[remote \""+name+"\"]")
 }

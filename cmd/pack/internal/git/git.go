@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/lib/dirs"
 	"kumi/lib/exit"
 )
 
@@ -61,32 +62,10 @@ func SettingsIn(ctx context.Context, folder string) (Settings, error) {
 		case strings.HasPrefix(value, "~/"):
 			settings.ExcludesFile = home + value[1:]
 		default:
-			settings.ExcludesFile = from(folder, value)
+			settings.ExcludesFile = dirs.From(folder, value)
 		}
 	}
 	return settings, err
-}
-
-func from(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
-}
-
-// Folders returns the git folder of the work tree at root, and the one that all its work trees share.
-func Folders(root string) (own, common string) {
-	own = filepath.Join(root, ".git")
-	own = from(root, strings.TrimPrefix(cmp.Or(lineIn(own), own), "gitdir: "))
-	return own, from(own, lineIn(filepath.Join(own, "commondir")))
-}
-
-func lineIn(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	content, _ := os.ReadFile(path) // if it cannot be read, git says so
-	return strings.TrimRight(string(content), "\r\n")
 }
 
 // Paths are sorted, and lead from the root of a work tree.
@@ -112,7 +91,7 @@ func (p Paths) Below(prefix string) Paths {
 
 // Tracked returns the files in the index.
 func Tracked(ctx context.Context, root string) (Paths, error) {
-	own, _ := Folders(root)
+	own, _ := dirs.Git(root)
 	if _, err := os.Stat(filepath.Join(own, "index")); errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}

@@ -57,7 +57,7 @@ func (t *tree) readSettings(ctx context.Context) (treeSettings, error) {
 	}
 	found := treeSettings{foldCase: settings.IgnoreCase}
 	if found.rules, err = under(found.rules, settings.ExcludesFile, t.root, found.foldCase); err == nil && t.isRepository {
-		_, common := git.Folders(t.root)
+		_, common := dirs.Git(t.root)
 		found.rules, err = under(found.rules, filepath.Join(common, "info/exclude"), t.root, found.foldCase)
 	}
 	return found, err
