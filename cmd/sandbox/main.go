@@ -2,6 +2,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"github.com/urfave/cli/v3"
 
 	"kumi/lib/confine"
@@ -10,6 +12,7 @@ import (
 
 func main() {
 	actAsFirstProcess()
+	debug.SetGCPercent(400) // a large repository's index would otherwise set off a collection at each start
 	tool.Main(&cli.Command{
 		Name:      "sandbox",
 		Usage:     "run a command that writes only here, reads no credentials and has no network",

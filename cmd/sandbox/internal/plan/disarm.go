@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,6 +105,22 @@ func enter(folder string) (descriptor int, err error) {
 	return descriptor, err
 }
 
+// giveBack lets its owner list and change a folder, which a command may have closed.
+func giveBack(folder int) bool {
+	var stat unix.Stat_t
+	return unix.Fstat(folder, &stat) == nil && stat.Mode&0o700 != 0o700 &&
+		unix.Fchmodat(folder, ".", uint32(stat.Mode&0o7777|0o700), 0) == nil //nolint:unconvert // macOS has another type
+}
+
+func reopen(folder string) bool {
+	inside, err := enter(folder)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(inside)
+	return giveBack(inside)
+}
+
 // readIn reads nothing through a link, since what it returns may be written where the command can read it.
 func readIn(folder, name string) (content string, isWhole bool) {
 	const most = 1 << 20
@@ -129,16 +146,28 @@ func (w *patrol) setAside(folder, name string, instead []byte) {
 	}
 }
 
+// unlink is for a link, which git might follow under any other name too.
+func unlink(link, target string) {
+	inside, err := enter(filepath.Dir(link))
+	if err == nil {
+		defer unix.Close(inside)
+		giveBack(inside)
+		err = unix.Unlinkat(inside, filepath.Base(link), 0)
+	}
+	if err == nil {
+		term.Warn("%s was a new link, through which git would write to %s; it is removed", link, target)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		term.Warn("%s is a new link, through which git would write to %s, and cannot be removed: %v; remove it", link, target, err)
+	}
+}
+
 // setAside renames what could run code, since it may be the user's, and puts any content in its place.
 func setAside(folder, name string, instead []byte) {
 	aside := fmt.Sprintf("%s.blocked-%d", name, time.Now().UnixNano())
 	inside, err := enter(folder)
 	if err == nil {
 		defer unix.Close(inside)
-		var stat unix.Stat_t
-		if unix.Fstat(inside, &stat) == nil && stat.Mode&0o700 != 0o700 {
-			_ = unix.Fchmodat(inside, ".", uint32(stat.Mode&0o7777|0o700), 0) //nolint:unconvert // macOS has another type
-		}
+		giveBack(inside)
 		err = unix.Renameat(inside, name, inside, aside)
 	}
 	if path := strings.TrimSuffix(folder, "/") + "/" + name; err == nil {

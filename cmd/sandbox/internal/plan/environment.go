@@ -17,7 +17,8 @@ var unreachable = []string{"SSH_AUTH_SOCK", "GPG_AGENT_INFO", "DBUS_SESSION_BUS_
 var proxyVariables = []string{"http_proxy", "https_proxy", "all_proxy", "no_proxy", "npm_config_proxy", "npm_config_https_proxy", "pip_proxy", "cargo_http_proxy"}
 
 func (p *Plan) setEnvironment() {
-	set := map[string]string{"TMPDIR": "/tmp"}
+	// npm would look for a newer npm, which cannot be installed, at a host that may be blocked.
+	set := map[string]string{"TMPDIR": "/tmp", "npm_config_update_notifier": "false"}
 	if set["HOME"], _ = findHome(); p.Scratch != "" {
 		p.relocate(set)
 	}

@@ -102,10 +102,15 @@ func (p *Plan) supplyGit() {
 }
 
 // placeholdersIgnored keeps git clean and git stash -u from failing on an empty .kumi,
-// and a repository that is yet to be made from taking in a hidden file's stand-in.
+// and commits free of placeholders, and in a repository that is yet to be made, of stand-ins.
 func (p *Plan) placeholdersIgnored() (patterns string) {
 	if p.isHeld(filepath.Join(p.Workspace, ".kumi")) {
 		patterns = "\n.kumi/"
+	}
+	for _, held := range p.held {
+		if top := dirs.Repository(filepath.Dir(held.Name())); top != "" && !within(held.Name(), top+"/.git") && !p.resolve(held.Name()).isDir() {
+			patterns += "\n" + patternFor(held.Name(), top)
+		}
 	}
 	for _, rule := range p.Rules() {
 		if folder := filepath.Dir(rule.Path); rule.Content != nil && p.writable(folder) && dirs.Repository(folder) == "" {

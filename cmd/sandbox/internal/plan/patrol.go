@@ -1,24 +1,30 @@
 package plan
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"kumi/lib/secret"
 )
 
-// patrolEvery is the pause between two looks at what a git status outside would reach.
+// patrolEvery is the least pause between two rounds.
 const patrolEvery = 100 * time.Millisecond
 
-// patrol disarms the repositories that no rule protects, because they were made after the start.
+// patrol disarms what git outside would meet and no rule can hold: new repositories, and new links in any.
 type patrol struct {
 	// Plan is a copy, so that it may be used while the command starts.
 	Plan
 	// indexes keeps what was read of each, and done the work trees and git folders of this round.
 	indexes map[string]indexLinks
 	done    map[string]bool
+	// usersLinks are the targets of the links that git folders held at the start.
+	usersLinks map[string]string
 }
 
 type indexLinks struct {
@@ -34,16 +40,22 @@ func (p *Plan) Patrol() (end func()) {
 	if len(roots) == 0 {
 		return func() {}
 	}
-	w := &patrol{Plan: *p, indexes: map[string]indexLinks{}}
+	w := &patrol{Plan: *p, indexes: map[string]indexLinks{}, usersLinks: map[string]string{}}
 	w.rules = maps.Clone(p.rules)
+	for folder := range p.guarded {
+		eachLinkIn(folder, func(link, target string) { w.usersLinks[link] = target })
+	}
 	tops := slices.Concat(roots, p.found.repositories)
 	ending, ended := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(ended)
-		for {
+		// The first round reads the indexes while the command starts, so that the last need not.
+		for pause := time.Duration(0); ; {
 			select {
-			case <-time.After(patrolEvery):
+			case <-time.After(pause):
+				began := time.Now()
 				w.round(findings{repositories: tops})
+				pause = min(max(patrolEvery, 100*time.Since(began)), 10*patrolEvery)
 			case <-ending:
 				return
 			}
@@ -95,6 +107,14 @@ func (w *patrol) gitFolder(folder string) {
 	if !w.guarded[folder] {
 		w.disarm(folder)
 	}
+	// Git writes its logs and messages through a link, wherever that leads.
+	if w.lstat(folder+"/HEAD").err == nil {
+		eachLinkIn(folder, func(link, target string) {
+			if w.usersLinks[link] != target && w.writable(link) {
+				unlink(link, target)
+			}
+		})
+	}
 	w.gitFolder(w.commonOf(folder))
 	for _, module := range w.modulesIn(folder + "/modules") {
 		w.gitFolder(module)
@@ -102,6 +122,26 @@ func (w *patrol) gitFolder(folder string) {
 	trees, _ := os.ReadDir(folder + "/worktrees")
 	for _, tree := range trees {
 		w.gitFolder(w.resolve(folder + "/worktrees/" + tree.Name()).path)
+	}
+}
+
+// eachLinkIn passes over the stores of objects, the hooks, and the git folders inside this one.
+func eachLinkIn(gitFolder string, visit func(link, target string)) {
+	for left := []string{""}; len(left) > 0; left = left[1:] {
+		folder, err := secret.List(gitFolder + left[0])
+		if os.IsPermission(err) && reopen(gitFolder+left[0]) {
+			folder, _ = secret.List(gitFolder + left[0])
+		}
+		for _, entry := range folder.Entries {
+			switch inner := left[0] + "/" + entry.Name(); {
+			case entry.Type() == fs.ModeSymlink && !strings.HasPrefix(entry.Name(), ".#"): // Emacs's locks, a name that git never uses
+				target, _ := os.Readlink(gitFolder + inner)
+				visit(gitFolder+inner, target)
+			case !entry.IsDir(), left[0] == "/objects" && len(entry.Name()) == 2:
+			case !slices.Contains([]string{"/hooks", "/modules", "/worktrees", "/lfs", "/annex"}, inner):
+				left = append(left, inner)
+			}
+		}
 	}
 }
 
