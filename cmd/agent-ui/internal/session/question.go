@@ -165,7 +165,7 @@ func (s *session) approve(answer wire.Approve) {
 	q := s.question
 	q.sent, answer.Approval = true, q.Approval.Approval
 	request(s, "approve", answer, func(_ struct{}, err error) {
-		if err != nil {
+		if err != nil && answer.Answer != wire.No { // which fails only if the question is on its way out
 			q.sent, q.fault = false, err.Error()
 		}
 	})
