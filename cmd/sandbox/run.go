@@ -19,6 +19,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/confine"
 	"kumi/lib/exit"
+	"kumi/lib/process"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
@@ -28,7 +29,7 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	if !cmd.Args().Present() && !cmd.Bool("explain") {
 		return tool.Usagef(cmd, "COMMAND is missing")
 	}
-	job.KeepDescriptorsOut()
+	process.KeepDescriptors()
 	settings, err := config.Load()
 	if err != nil {
 		return err
@@ -67,9 +68,9 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
 		time.Sleep(time.Second)
 	}
-	tool.SetData(ctx, "status", job.Status(status))
+	tool.SetData(ctx, "status", process.Status(status))
 	if status != 0 {
-		return exit.Quietly(job.Status(status))
+		return exit.Quietly(process.Status(status))
 	}
 	return nil
 }

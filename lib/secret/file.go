@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"kumi/lib/dirs"
 )
 
 // most is how much of a file is judged. Credentials come in small files.
@@ -52,7 +54,7 @@ func isFile(file string, known *repositories) bool {
 		return false
 	}
 	// Builds and tests need the fixtures and defaults that come with a project.
-	top := topOf(file)
+	top := dirs.Repository(filepath.Dir(file))
 	isOrdinary := top != "" && (isFixture(file[len(top):]) || IsEnv(file) && !setsSecret(content))
 	return !isOrdinary || !known.tracks(top, content)
 }

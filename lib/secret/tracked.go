@@ -5,20 +5,14 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"kumi/lib/dirs"
 )
 
-// topOf returns the top of the git repository that holds a file, or "".
-func topOf(file string) string {
-	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Lstat(folder + "/.git"); err == nil {
-			return folder
-		}
-	}
-	return ""
+// IsStaged reports whether the repository at top has a file as it is now.
+func IsStaged(top, file string) bool {
+	content, err := Read(file)
+	return err == nil && new(repositories).tracks(top, content)
 }
 
 // repositories keeps the index that was read last.

@@ -52,6 +52,8 @@ func Path(name string) (string, error) {
 // Coprocess is a running program that takes requests.
 type Coprocess struct {
 	*rpc.Client
+	// Last is the signal for one that does not exit by itself. It is SIGKILL, unless that would skip its cleaning up.
+	Last  os.Signal
 	cmd   *exec.Cmd
 	stdin io.Closer
 }
@@ -84,7 +86,7 @@ func StartCommand(cmd *exec.Cmd) (*Coprocess, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, exit.Errorf(exit.Missing, "cannot start %s: %w", cmd.Path, err)
 	}
-	return &Coprocess{rpc.NewClient(filepath.Base(cmd.Path), stdout, stdin), cmd, stdin}, nil
+	return &Coprocess{rpc.NewClient(filepath.Base(cmd.Path), stdout, stdin), os.Kill, cmd, stdin}, nil
 }
 
 // EndInput tells the coprocess to exit. Close must follow.
@@ -94,9 +96,9 @@ func (c *Coprocess) EndInput() { _ = c.stdin.Close() }
 func (c *Coprocess) Close() error {
 	c.EndInput()
 	if c.Stuck() {
-		_ = c.cmd.Process.Kill()
+		_ = c.cmd.Process.Signal(c.Last)
 	}
-	overdue := time.AfterFunc(exitGrace, func() { _ = c.cmd.Process.Kill() })
+	overdue := time.AfterFunc(exitGrace, func() { _ = c.cmd.Process.Signal(c.Last) })
 	defer overdue.Stop()
 	if err := c.cmd.Wait(); err != nil {
 		return fmt.Errorf("%s did not end cleanly: %w", filepath.Base(c.cmd.Path), err)

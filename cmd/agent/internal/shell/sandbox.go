@@ -73,6 +73,7 @@ func (s *Shell) startConfined(ctx context.Context, shell string) error {
 		s.sandbox.close()
 		return err
 	}
+	s.process.Last = syscall.SIGTERM // it kills what is inside by itself, and then disarms what that has left
 	go func() {
 		_ = rpc.Server{Handlers: map[string]rpc.Handler{wire.HostRequest: s.Host}}.Serve(context.WithoutCancel(ctx), ours, ours)
 	}()

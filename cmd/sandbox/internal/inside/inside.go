@@ -21,6 +21,7 @@ import (
 
 	"kumi/cmd/sandbox/internal/channel"
 	"kumi/cmd/sandbox/internal/job"
+	"kumi/lib/process"
 	"kumi/lib/term"
 )
 
@@ -45,7 +46,7 @@ func Run(setupText string, argv []string) error {
 		return err
 	}
 	outside := channel.End{UnixConn: socket}
-	job.KeepDescriptorsOut()
+	process.KeepDescriptors()
 	if err := errors.Join(handOverPorts(outside, setup.Ports), handOverMounts(outside)); err != nil {
 		return err
 	}

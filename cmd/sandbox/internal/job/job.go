@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
 	"time"
 
@@ -57,21 +56,3 @@ func Signals() <-chan os.Signal {
 
 // Passed are those signals.
 var Passed = []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2}
-
-// Status is the number that a shell would report.
-func Status(ended syscall.WaitStatus) int {
-	if ended.Signaled() {
-		return 128 + int(ended.Signal())
-	}
-	return ended.ExitStatus()
-}
-
-// KeepDescriptorsOut has no child inherit what this process's caller left open.
-func KeepDescriptorsOut() {
-	open, _ := os.ReadDir("/dev/fd")
-	for _, entry := range open {
-		if descriptor, _ := strconv.Atoi(entry.Name()); descriptor > 2 {
-			syscall.CloseOnExec(descriptor)
-		}
-	}
-}

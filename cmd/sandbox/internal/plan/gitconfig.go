@@ -70,7 +70,7 @@ func listSettings(git, dir string, flags ...string) (settings gitSettings) {
 // carried are the starts of the settings that shape a commit or git's output, and hold no credential.
 var carried = []string{
 	"user.name", "user.email", "author.", "committer.", "init.defaultbranch", "safe.", "alias.", "color.", "pull.", "rebase.", "merge.conflictstyle",
-	"diff.algorithm", "diff.renames", "filter.lfs.", "core.autocrlf", "core.eol", "core.quotepath", "core.whitespace",
+	"diff.algorithm", "diff.renames", "filter.", "core.autocrlf", "core.eol", "core.quotepath", "core.whitespace",
 }
 
 // supplyGit gives git the user's name, and the files that say what is ignored.

@@ -37,7 +37,13 @@ func (p *Plan) standInForGit(r repository) {
 			}
 			continue
 		}
-		attributes += `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(pattern) + `" filter=hidden-by-sandbox -text -ident` + "\n"
+		attributes += `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(pattern) + `" `
+		// Where nothing can be committed, the user's change is shown, without its text: a commit outside would take it in.
+		if isTracked && !p.writable(r.common) && !secret.IsStaged(r.top, rule.Path) {
+			attributes += "-diff\n"
+			continue
+		}
+		attributes += "filter=hidden-by-sandbox -text -ident\n"
 		// Git takes a file of another size for changed, without asking the filter.
 		if content := rule.Content(); size > 0 && size < mostStandIn && (rule.Access == Hidden || len(content) < size) {
 			content = append(content, bytes.Repeat([]byte("\n"), size)...)[:size]
