@@ -31,6 +31,7 @@ func commands() []command {
 		{"/reasoning", "[LEVEL]", "change how much the model reasons", (*session).setReasoning, false},
 		{"/diff", "[all]", "show what the last turn, or the session, changed", (*session).diff, true},
 		{"/undo", "[N]", "take the files back one turn, or N", (*session).undo, true},
+		{"/redo", "", "take the last undo back", (*session).redo, true},
 		{"/rewind", "[N]", "take files and conversation back to before a turn", (*session).rewind, true},
 		{"/compact", "", "have a summary stand in for all but the last messages", (*session).compact, true},
 		{"/new", "", "start another session", func(s *session, _ string) { s.open("") }, true},

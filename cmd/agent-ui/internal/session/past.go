@@ -126,7 +126,11 @@ func (s *session) resume(name string) {
 }
 
 func (s *session) undo(turns string) {
-	work(s, "Taking back", "undo", wire.TakeBack{Turns: number(turns)}, s.takenBack)
+	work(s, "Taking back", "undo", wire.TakeBack{Turns: number(turns)}, func(taken wire.TakenBack) { s.takenBack(taken, "/redo") })
+}
+
+func (s *session) redo(string) {
+	work(s, "Bringing back", "redo", nil, func(taken wire.TakenBack) { s.takenBack(taken, "") })
 }
 
 func (s *session) rewind(turns string) {
@@ -134,7 +138,7 @@ func (s *session) rewind(turns string) {
 		work(s, "Taking back", "rewind", wire.TakeBack{Turns: number(turns)}, func(taken wire.TakenBack) {
 			s.note("the conversation is back by " + view.Count(number(turns), "turn"))
 			s.status.ContextUsed, s.planChanged = 0, false
-			s.takenBack(taken)
+			s.takenBack(taken, "checkpoint restore "+taken.Undo)
 			s.restore(taken.Text)
 		})
 		return
@@ -152,7 +156,8 @@ func (s *session) rewind(turns string) {
 	})
 }
 
-func (s *session) takenBack(taken wire.TakenBack) {
+// takenBack tells what was restored, and of the way back if there is one.
+func (s *session) takenBack(taken wire.TakenBack, wayBack string) {
 	named := strings.Join(taken.Changed[:min(len(taken.Changed), namedFiles)], ", ")
 	switch more := len(taken.Changed) - namedFiles; {
 	case more > 0:
@@ -162,8 +167,8 @@ func (s *session) takenBack(taken wire.TakenBack) {
 	case len(taken.Left)+len(taken.Failed)+len(taken.Uncovered) == 0:
 		s.note("no file needed restoring")
 	}
-	if len(taken.Changed) > 0 && taken.Undo != "" {
-		s.note("checkpoint restore " + taken.Undo + " brings the changes back")
+	if len(taken.Changed) > 0 && taken.Undo != "" && wayBack != "" {
+		s.note(wayBack + " brings the changes back")
 	}
 	for _, sentence := range taken.Uncovered {
 		s.note(sentence)
