@@ -14,6 +14,7 @@ import (
 const (
 	Workspace    = wire.WorkspaceKey
 	Parent       = "parent"
+	Title        = "title"
 	Model        = "model"
 	System       = "system"
 	Surroundings = "surroundings"

@@ -36,7 +36,7 @@ func (r *Record) lastTurns(request wire.TakeBack) ([]int, error) {
 	case request.All:
 		return standing, nil
 	case count > len(standing):
-		return nil, exit.Errorf(exit.Usage, "this session has %d turn(s) that are not undone, and that asks for %d; see checkpoint list for older states", len(standing), count)
+		return nil, exit.Errorf(exit.Usage, "this session has only %d turn(s) left to go back by; see checkpoint list for older states", len(standing))
 	}
 	return standing[len(standing)-count:], nil
 }

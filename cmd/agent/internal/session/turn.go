@@ -170,7 +170,11 @@ func (t *turn) begin(ctx context.Context) error {
 		return err
 	}
 	if notices := t.takeNotices(); notices != "" {
-		if err := t.record.Tell(ctx, notices); err != nil {
+		err := t.record.Tell(ctx, notices)
+		if err == nil && len(t.record.Turns) == 0 { // chat would take the notice for the title
+			err = t.record.Set(ctx, record.Title, fmt.Sprintf("%.80s", strings.Join(strings.Fields(t.Text), " ")))
+		}
+		if err != nil {
 			return err
 		}
 	}
