@@ -21,7 +21,7 @@ test: build
 
 test-race:
 	go build -race -o bin/race/ $(PROGRAMS)
-	KUMI_TEST_BIN="$$PWD/bin/race" go test -race -count=1 ./...
+	GORACE=atexit_sleep_ms=0 KUMI_TEST_BIN="$$PWD/bin/race" go test -race -count=1 ./...
 
 test-real: build
 	KUMI_TEST_BIN="$$PWD/bin" KUMI_TEST_REAL=$(AREA) go test -count=1 -timeout 40m -v -run TestReal ./cmd/kumi

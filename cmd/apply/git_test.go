@@ -47,7 +47,7 @@ func (s scratch) run(dir, stdin string, command ...string) string {
 	cmd := exec.Command(command[0], command[1:]...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(stdin), &stderr
-	cmd.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
+	cmd.Env = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
 	stdout, err := cmd.Output()
 	if err != nil {
 		s.Fatalf("%v: %v\n%s\nstdin:\n%s", command, err, &stderr, stdin)

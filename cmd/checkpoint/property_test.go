@@ -30,7 +30,7 @@ func newTrial(t *testing.T, random scripttest.Random) trial {
 
 func (t trial) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(t.program, append([]string{"--json", "--workspace", t.root}, args...)...)
-	cmd.Env = []string{"HOME=" + t.home}
+	cmd.Env = []string{"HOME=" + t.home, "GORACE=" + os.Getenv("GORACE")}
 	return cmd
 }
 

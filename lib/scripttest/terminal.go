@@ -33,9 +33,14 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 		var n int
 		n, err = tty.Read(buffer)
 		screen = append(screen, buffer[:n]...)
-		if len(script) > 0 && bytes.Contains(screen[seen:], []byte(script[0])) {
-			_, err = tty.WriteString(unescape(script[1]))
-			script, seen = script[2:], len(screen)
+		for len(script) > 0 && bytes.Contains(screen[seen:], []byte(script[0])) {
+			if script[1] == "" { // what follows it may have come in the same read
+				seen += bytes.Index(screen[seen:], []byte(script[0])) + len(script[0])
+			} else {
+				seen = len(screen)
+				_, err = tty.WriteString(unescape(script[1]))
+			}
+			script = script[2:]
 		}
 	}
 	_ = cmd.Wait()
