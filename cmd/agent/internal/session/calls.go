@@ -28,6 +28,7 @@ func (t *turn) runCalls(ctx context.Context, calls []wire.ToolCall) (err error) 
 		if _, err := t.record.Add(ctx, message); err != nil {
 			return err
 		}
+		err = cmp.Or(err, t.saveState(ctx))
 	}
 	return cmp.Or(err, context.Cause(ctx))
 }

@@ -22,7 +22,11 @@ func (s *Session) execute(ctx context.Context, action wire.Action, command strin
 	result, err := s.await(ctx, request, func(text string) error { return s.emit("output", wire.Output{CallID: action.CallID, Text: text}) })
 	switch {
 	case result.State != "":
-		return describe(result), result, errors.Join(err, s.saveState(ctx, result.State != wire.Exited), s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
+		// A result is stored only after the state that the model will count on. For most commands that need not be waited for.
+		if s.commandRuns = result.State != wire.Exited; action.CallID == "" || s.shell.MayHaveMoved(command, result) {
+			err = errors.Join(err, s.saveState(ctx))
+		}
+		return describe(result), result, errors.Join(err, s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
 	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe:
 		return prompts.Notice("no-result"), nil, err
 	case s.shell.Ended() && !s.shell.HasWorked():
@@ -59,13 +63,13 @@ func (s *Session) await(ctx context.Context, request wire.ShellRequest, onOutput
 // mostWhileAsking bounds the output that is gathered so: a command that prints this much is not waiting for the answer.
 const mostWhileAsking = 8 << 10
 
-// saveState stores what a command may have changed and a later agent needs, before its result is stored.
-func (s *Session) saveState(ctx context.Context, running bool) error {
-	if s.record.Dir == "" {
+// saveState stores what a command may have changed and a later agent needs.
+func (s *Session) saveState(ctx context.Context) error {
+	if s.record.Dir == "" || s.shell == nil {
 		return nil
 	}
 	legacy := s.shell.Legacy()
-	legacy.Busy = running || s.runningJobs() != ""
+	legacy.Busy = s.commandRuns || s.runningJobs() != ""
 	return cmp.Or(s.record.Encode(ctx, record.Surroundings, legacy), s.savePlan(ctx))
 }
 

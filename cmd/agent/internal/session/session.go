@@ -38,8 +38,9 @@ type Session struct {
 	brief bool
 
 	// These belong to whoever has the session.
-	record *record.Record
-	shell  *shell.Shell
+	record      *record.Record
+	shell       *shell.Shell
+	commandRuns bool
 	// runningConfined is set while the shell's command is in a sandbox of its own.
 	runningConfined bool
 	uncovered       []string

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -21,6 +22,7 @@ type Legacy struct {
 
 // Legacy returns the shell's as of its last command.
 func (s *Shell) Legacy() Legacy {
+	_ = s.awaitState(context.Background()) // the last that was read is the best there is
 	exports := maps.Clone(s.state.Exports)
 	maps.DeleteFunc(exports, func(name, value string) bool {
 		return name == "KUMI_AGENT" || name == "KUMI_JOBS" || s.Secrets.IsSecret(name, value)

@@ -32,6 +32,8 @@ type Shell struct {
 	process *sibling.Coprocess
 	sandbox *sandbox
 	state   wire.Surroundings
+	// asked is the request for the next state, which bash answers while the result is stored.
+	asked *rpc.Call
 	// worked is set once the state has been read, and stale while it could not be.
 	worked, stale bool
 	// preview and results each mask the same output, which reaches them in different pieces.
@@ -65,6 +67,7 @@ func (s *Shell) Resume(ctx context.Context, surroundings wire.Surroundings) ([]s
 
 // Do sends a request. The result has a State if the shell took it up, even where there is an error too.
 func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func(string) error) (*wire.ShellResult, error) {
+	_ = s.awaitState(context.WithoutCancel(ctx))
 	if s.results == nil {
 		s.preview, s.results = s.Secrets.Stream(), s.Secrets.Stream()
 	}
@@ -96,7 +99,7 @@ func (s *Shell) Do(ctx context.Context, request wire.ShellRequest, onOutput func
 		result.Output += s.results.End()
 		_ = show(s.preview.End()) // a broken output fails the next event too
 		s.results = nil
-		_ = s.readState(context.WithoutCancel(ctx)) // a failure leaves it stale
+		s.askState()
 	}
 	return result, err
 }
@@ -113,18 +116,35 @@ func Kind(request wire.ShellRequest) string {
 	}
 }
 
+func (s *Shell) askState() { s.asked = s.process.Start(wire.ShellState, nil) }
+
 func (s *Shell) readState(ctx context.Context) error {
+	s.askState()
+	return s.awaitState(ctx)
+}
+
+// awaitState leaves the state stale if it fails.
+func (s *Shell) awaitState(ctx context.Context) error {
+	if s.asked == nil {
+		return nil
+	}
 	var state wire.Surroundings
-	err := s.process.Do(ctx, wire.ShellState, nil, &state, nil)
-	if s.stale = err != nil; !s.stale {
+	err := s.asked.Wait(ctx, &state, nil)
+	if s.asked, s.stale = nil, err != nil; !s.stale {
 		s.state, s.worked = state, true
 	}
 	return err
 }
 
+// MayHaveMoved reports whether a command looks as if it has changed the directory or the exports. It does not wait to know.
+func (s *Shell) MayHaveMoved(command string, result *wire.ShellResult) bool {
+	return result.Dir != s.state.Dir || len(s.state.Shadowed) > 0 ||
+		slices.ContainsFunc([]string{"=", "export", "unset", "source", ". ", "eval"}, func(word string) bool { return strings.Contains(command, word) })
+}
+
 // ForPolicy returns the state in which the next command would run, or nil if that is not known.
 func (s *Shell) ForPolicy() *policy.Shell {
-	if s.stale {
+	if _ = s.awaitState(context.Background()); s.stale {
 		return nil
 	}
 	env := map[string]string{}

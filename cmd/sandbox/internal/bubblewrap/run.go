@@ -104,7 +104,7 @@ func start(program string, j job.Job, proxyPort int, socket *os.File, stderr io.
 		return nil, a.err
 	}
 	cmd := exec.Command(program, slices.Concat([]string{"--args", options, "--", self, channel.Marker, string(setupText)}, j.Argv)...)
-	cmd.Env, cmd.Dir = []string{}, "/"
+	cmd.Env, cmd.Dir = []string{"GOMAXPROCS=1"}, "/" // the half inside starts sooner so, and the command has its own environment
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, j.Stdout, stderr
 	cmd.ExtraFiles = append([]*os.File{socket, environment, os.Stderr}, a.files...)
 	// A Ctrl-C would kill bubblewrap, and so the command, which may want to handle it.
