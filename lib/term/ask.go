@@ -14,20 +14,15 @@ import (
 // ErrNobody means that there is no person to ask.
 var ErrNobody = errors.New("there is no terminal to ask on")
 
-// Ask puts a question on /dev/tty, so that stdin stays data, and returns the
-// line that was typed. The end of input counts as an empty line.
-func Ask(ctx context.Context, question string) (string, error) { return askLine(ctx, "", question) }
-
-// Alert is Ask that rings the bell, for a person who may have looked away.
-func Alert(ctx context.Context, question string) (string, error) { return askLine(ctx, "\a", question) }
-
-func askLine(ctx context.Context, signal, question string) (string, error) {
+// Ask rings the bell and puts a question on /dev/tty, so that stdin stays data, and
+// returns the line that was typed. The end of input counts as an empty line.
+func Ask(ctx context.Context, question string) (string, error) {
 	tty, err := openTTY()
 	if err != nil {
 		return "", err
 	}
 	defer tty.Close()
-	_, _ = io.WriteString(tty, signal) // ask finds a terminal that cannot be written
+	_, _ = io.WriteString(tty, "\a") // ask finds a terminal that cannot be written
 	return ask(ctx, tty, question, func(typed *bufio.Reader) (string, error) { return typed.ReadString('\n') })
 }
 

@@ -37,7 +37,7 @@ func (q *Questions) Ask(ctx context.Context, question wire.Approval) (answer wir
 		}()
 	}
 	for {
-		typed, err := term.Alert(ctx, wording(question))
+		typed, err := term.Ask(ctx, wording(question))
 		answer = interpret(question, typed)
 		if err != nil || answer.Answer != wire.Edit {
 			return answer, err

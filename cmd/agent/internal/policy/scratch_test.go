@@ -20,7 +20,7 @@ mkdir -p outside links work-other work/{src,docs,options}
 echo "$CANARY" >outside/private.txt
 for name in apply pack llm job agent plan show skills outside; do printf '#!/bin/sh\n' >links/$name; chmod +x links/$name; done
 cd work
-printf 'package main\n\nimport "fmt"\n\n// TODO foo\nfunc main() {\n\tfmt.Println("/api/users")\n}\n' | tee src/util.go >src/main.go
+printf 'package main\n\nimport "fmt"\n\n// NOTE foo\nfunc main() {\n\tfmt.Println("/api/users")\n}\n' | tee src/util.go >src/main.go
 printf 'foo\nbar\n# baz\n' | tee notes.txt README.md build.log 'docs/my notes.md' docs/shot.png >options/-ox
 printf 'name,count\na,1\n' >data.csv
 echo 'module example' >go.mod
