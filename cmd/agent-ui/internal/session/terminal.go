@@ -147,7 +147,13 @@ func (s *session) compose(field *editor.Field) {
 		if err != nil {
 			return func() { s.fail(err) }
 		}
-		return func() { field.Reset(edited) }
+		return func() {
+			// What was queued may have been given back while the editor was open.
+			if returned := strings.TrimSpace(strings.Replace(field.Text(), text, "", 1)); returned != "" {
+				edited = strings.TrimRight(returned+"\n"+edited, "\n")
+			}
+			field.Reset(edited)
+		}
 	})
 }
 
