@@ -27,9 +27,7 @@ func (s *Session) execute(ctx context.Context, action wire.Action, command strin
 			err = errors.Join(err, s.saveState(ctx))
 		}
 		return describe(result), result, errors.Join(err, s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
-	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe:
-		return prompts.Notice("no-result"), nil, err
-	case s.shell.Ended() && !s.shell.HasWorked():
+	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe, s.shell.Ended() && !s.shell.HasWorked():
 		return prompts.Notice("no-result"), nil, err
 	case s.shell.Ended(): // as after the model's own kill -9
 		return prompts.Notice("no-result"), nil, cmp.Or(s.emit("result", wire.Result{CallID: action.CallID, Error: "the shell has gone"}), s.settleMode(ctx))

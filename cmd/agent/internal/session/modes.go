@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"kumi/cmd/agent/internal/shell"
-	"kumi/lib/confine"
 	"kumi/lib/dirs"
 	"kumi/lib/rpc"
 	"kumi/lib/wire"
@@ -31,8 +30,7 @@ func (s *Session) startShell(ctx context.Context, mode string, surroundings shel
 		if err := os.MkdirAll(s.socket.Empty, dirs.DirMode); err != nil {
 			return err
 		}
-		openings := confine.Openings{Read: present(s.scene.Readable), Hosts: s.openings.Hosts, Ports: s.openings.Ports, Net: s.openings.Net}
-		setup.Dir, setup.Sandbox, surroundings.Dir = s.socket.Empty, append(openings.Args(), "--workspace="+s.socket.Empty), ""
+		setup.Dir, setup.Sandbox, surroundings.Dir = s.socket.Empty, s.scratchFlags(mode, s.socket.Empty), ""
 	case s.confines(mode):
 		setup.Sandbox = s.sandboxFlags(mode)
 	}

@@ -46,7 +46,7 @@ type team struct {
 	params map[string]wire.JSON
 	dir    string
 	roots  []string
-	// given are the openings of the command line, and openings all of them.
+	// given has the hosts and ports of the command line, and openings all that is open.
 	given, openings confine.Openings
 	scene           system.Scene
 	secrets         *mask.Secrets
@@ -114,24 +114,39 @@ func (t *team) open(options Options, offline bool) {
 		Write: slices.Concat(options.AddDirs, given.Write, full(t.Write)), Read: slices.Concat(given.Read, full(t.Read), t.scene.Readable),
 		Ports: slices.Concat(given.Ports, t.Ports),
 	}
-	if !offline {
-		t.given = given
-		t.openings.Hosts, t.openings.Net = slices.Concat(given.Hosts, t.Hosts), given.Net
+	if t.given.Ports = given.Ports; !offline {
+		t.given.Hosts, t.openings.Hosts, t.openings.Net = given.Hosts, slices.Concat(given.Hosts, t.Hosts), given.Net
 	}
 }
 
 // sandboxFlags returns the flags for a mode's shell, or in ask mode, for one command that only reads.
 func (t *team) sandboxFlags(mode string) []string {
-	openings, flags := t.openings, []string{"--workspace=" + t.roots[0]}
+	openings, flags := t.openingsIn(mode), []string{"--workspace=" + t.roots[0]}
 	if mode == wire.ModeRead || mode == wire.ModeAsk {
 		openings.Read, openings.Write, flags = slices.Concat(openings.Read, openings.Write), nil, append(flags, "--read-only")
-	}
-	if mode == wire.ModeRead { // what was granted for work in other modes does not hold
-		openings.Hosts, openings.Ports = t.given.Hosts, t.given.Ports
 	}
 	if mode == wire.ModeAsk {
 		openings = confine.Openings{Read: openings.Read}
 	}
+	return append(flags, t.spell(openings)...)
+}
+
+// scratchFlags returns those for a shell that has an empty folder in place of the user's files.
+func (t *team) scratchFlags(mode, empty string) []string {
+	openings := t.openingsIn(mode)
+	openings.Read, openings.Write = t.scene.Readable, nil
+	return append(t.spell(openings), "--workspace="+empty)
+}
+
+func (t *team) openingsIn(mode string) confine.Openings {
+	openings := t.openings
+	if mode == wire.ModeRead { // what was granted for work in other modes does not hold
+		openings.Hosts, openings.Ports = t.given.Hosts, t.given.Ports
+	}
+	return openings
+}
+
+func (t *team) spell(openings confine.Openings) (flags []string) {
 	openings.Read, openings.Write = present(openings.Read), present(openings.Write)
 	for _, name := range t.PassEnv {
 		flags = append(flags, "--pass-env="+name)
