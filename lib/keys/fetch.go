@@ -61,7 +61,7 @@ func (s Secret) Discard(ctx context.Context) error {
 
 // askKumi writes sent to the pipe, or if that is empty, returns what kumi writes to it.
 func askKumi(ctx context.Context, sent string, args ...string) (string, error) {
-	kumi, err := sibling.Path("kumi")
+	kumi, err := sibling.Path(sibling.KumiCommands)
 	if err != nil {
 		return "", err
 	}

@@ -24,6 +24,9 @@ const exitGrace = 10 * time.Second
 // CallerVariable names the program that the user ran, for the ledger of usage.
 const CallerVariable = "KUMI_CALLER"
 
+// KumiCommands is the program behind kumi's own commands. Whoever waits for one saves a start by running it directly.
+const KumiCommands = "kumi-commands"
+
 // Dir returns the folder that holds kumi's programs.
 func Dir() (string, error) {
 	self, err := os.Executable()

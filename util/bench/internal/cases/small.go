@@ -27,7 +27,7 @@ var smallCalls = measure.Case{
 		{Name: "llm", Client: rig.Kumi("llm"), Job: askBriefly},
 		{Name: "kumi llm", Client: rig.Kumi("kumi", "llm"), Job: askBriefly},
 	},
-	Targets: []measure.Target{measure.Excess("kumi llm", "llm")},
+	Targets: []measure.Target{measure.Excess("kumi llm", "llm").Under(2)},
 }
 
 const (
