@@ -46,6 +46,9 @@ func interactiveFlags() []cli.Flag {
 
 // refuseStrayFlags keeps chat -m local say from asking another model than the one that was named.
 func refuseStrayFlags(ctx context.Context, cmd *cli.Command) (context.Context, error) {
+	if cmd.Bool("peek") && !cmd.Bool("rpc") {
+		return ctx, tool.Usagef(cmd, "--peek is for --rpc")
+	}
 	for _, name := range cmd.LocalFlagNames() {
 		isInteractive := slices.ContainsFunc(interactiveFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == name })
 		if isInteractive && (cmd.Command(cmd.Args().First()) != nil || cmd.Bool("rpc")) {

@@ -27,11 +27,12 @@ func main() {
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "conversation", Aliases: []string{"c"}, Usage: "use the conversation `NAME|DIR`"},
 			tool.RPCFlag(),
+			&cli.BoolFlag{Name: "peek", Usage: "with --rpc, only read and watch, and start no llm", Local: true},
 		}, interactiveFlags()...),
 		Before: refuseStrayFlags,
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.Bool("rpc") {
-				return serve(ctx)
+				return serve(ctx, cmd.Bool("peek"))
 			}
 			return interact(ctx, cmd)
 		},

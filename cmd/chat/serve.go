@@ -22,16 +22,21 @@ type server struct {
 	llm          turn.LLM
 	conversation *store.Conversation
 	peeking      bool
+	onlyPeeks    bool
 }
 
-func serve(ctx context.Context) error {
-	var s server
-	_ = s.llm.Start() // a failure is reported to the first generate
+func serve(ctx context.Context, onlyPeeks bool) error {
+	s := server{onlyPeeks: onlyPeeks}
+	if !onlyPeeks {
+		_ = s.llm.Start() // a failure is reported to the first generate
+	}
 	defer s.llm.Close()
 	handlers := map[string]rpc.Handler{
 		"open":     rpc.Handle(s.open),
 		"add":      s.whenOpen(rpc.Handle(s.add)),
 		"generate": s.whenOpen(rpc.Handle(s.generate)),
+		"retry":    s.whenOpen(rpc.Handle(s.retry)),
+		"watch":    rpc.Handle(s.watch),
 		"compact":  s.whenOpen(rpc.Handle(s.compact)),
 		"rewind":   s.whenOpen(rpc.Handle(s.rewind)),
 		"read":     s.whenOpen(rpc.Handle(s.read)),
@@ -76,7 +81,7 @@ func (s *server) open(ctx context.Context, request wire.Open, _ rpc.Emit) (opene
 	if s.conversation, err = store.Open(dir); err != nil {
 		return opened, err
 	}
-	if s.peeking = request.Peek; !s.peeking {
+	if s.peeking = request.Peek || s.onlyPeeks; !s.peeking {
 		if err := s.conversation.Lock(ctx, false); err != nil {
 			return opened, cmp.Or(err, s.close())
 		}
@@ -106,11 +111,29 @@ func (s *server) generate(ctx context.Context, request wire.Turn, emit rpc.Emit)
 	return s.llm.Generate(ctx, s.conversation, request, emit)
 }
 
+func (s *server) retry(ctx context.Context, request wire.Turn, emit rpc.Emit) (wire.Answer, error) {
+	return s.llm.Retry(ctx, s.conversation, request, emit)
+}
+
+func (s *server) watch(ctx context.Context, request wire.Watch, emit rpc.Emit) (any, error) {
+	if s.conversation == nil {
+		rpc.Release(ctx)
+		return nil, store.WatchList(ctx, request.Show, func(news store.News) error { return emit("list", news) })
+	}
+	dir := s.conversation.Dir
+	rpc.Release(ctx)
+	return nil, store.Watch(ctx, dir, func(busy bool) error { return emit("changed", wire.Changed{Busy: busy}) })
+}
+
 func (s *server) compact(ctx context.Context, request wire.Compact, emit rpc.Emit) (wire.Compacted, error) {
 	return s.llm.Compact(ctx, s.conversation, request, emit)
 }
 
 func (s *server) read(_ context.Context, request wire.Read, _ rpc.Emit) (any, error) {
+	if request.Changed {
+		same, messages, err := s.conversation.Changed()
+		return map[string]any{"same": same, "messages": messages}, err
+	}
 	messages, err := s.conversation.Last(request.Last)
 	return map[string][]store.Message{"messages": messages}, err
 }

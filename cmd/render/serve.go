@@ -15,7 +15,6 @@ import (
 	"kumi/lib/draw"
 	"kumi/lib/rpc"
 	"kumi/lib/tool"
-	"kumi/lib/wire"
 )
 
 // terminalDescriptor is where serve draws, since stdout carries the events.
@@ -31,7 +30,7 @@ func serve(ctx context.Context, cmd *cli.Command) error {
 		to = screen.Live(terminal, options(cmd, terminal))
 	}
 	var document page.Page
-	err := tool.Serve(ctx, rpc.Server{InOrder: []string{"draw", "rows"}, Handlers: map[string]rpc.Handler{
+	err := tool.Serve(ctx, rpc.Server{InOrder: []string{"draw", "rows", "html"}, Handlers: map[string]rpc.Handler{
 		"rows": rpc.Handle(func(_ context.Context, request draw.Layout, _ rpc.Emit) (draw.Rows, error) {
 			if err := checkWidth(request.Width); err != nil {
 				return draw.Rows{}, tool.Usagef(cmd, "width: %v", err)
@@ -47,7 +46,10 @@ func serve(ctx context.Context, cmd *cli.Command) error {
 			}
 			return nil, to.End()
 		}),
-		"html": rpc.Handle(func(_ context.Context, request wire.Text, _ rpc.Emit) (converted wire.Text, err error) {
+		"html": rpc.Handle(func(_ context.Context, request draw.Markdown, _ rpc.Emit) (converted draw.HTML, err error) {
+			if request.Rich {
+				return inert.Rich(request.Text, request.Growing)
+			}
 			converted.Text, err = inert.HTML(request.Text)
 			return converted, err
 		}),

@@ -43,6 +43,8 @@ type Prompt struct {
 	Check  string `json:"check,omitzero"`
 	// Key makes it safe to send again. If the last turn had this key, that turn goes on, or gives its answer again.
 	Key string `json:"key,omitzero"`
+	// Resume, with no text, goes on with the last turn, as its key would.
+	Resume bool `json:"resume,omitzero"`
 	// MaxCost, in US dollars, holds for this turn where it is below the session's limit.
 	MaxCost float64 `json:"max_cost,omitzero"`
 }
@@ -75,6 +77,15 @@ type Set struct {
 	Shared bool `json:"shared,omitzero"`
 	// Refuse adds to what is refused unasked, in every mode.
 	Refuse []Subject `json:"refuse,omitzero"`
+	// Subagents has the events of subagents passed on, each as a SubagentEvent.
+	Subagents bool `json:"subagents,omitzero"`
+}
+
+// SubagentEvent is the body of a subagent event: one of that subagent's own, up to its done or error.
+type SubagentEvent[Body any] struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+	Body Body   `json:"body"`
 }
 
 // Subject is what an Approval is about.
@@ -231,6 +242,8 @@ type TakeBack struct {
 	Turns int `json:"turns,omitzero"`
 	// All is for diff: every turn of the session.
 	All bool `json:"all,omitzero"`
+	// File is for rewind, in place of Turns: the file of the message that began the earliest turn.
+	File string `json:"file,omitzero"`
 }
 
 // TakenBack is the body of the done event that ends undo and rewind.

@@ -86,6 +86,46 @@ type Added struct {
 type Read struct {
 	// Last, if set, is how many of the newest messages are wanted.
 	Last int `json:"last,omitzero"`
+	// Changed leaves out the first messages, as far as they are the same as at the last such request.
+	Changed bool `json:"changed,omitzero"`
+}
+
+// Story is the body of the done event that ends a read request.
+type Story struct {
+	// Same counts the messages that were left out for not having changed.
+	Same     int      `json:"same,omitzero"`
+	Messages []Stored `json:"messages"`
+}
+
+// Stored is a message as a conversation holds it.
+type Stored struct {
+	Message
+	// Files are the names of the files that hold it.
+	Files []string `json:"files,omitzero"`
+	// Cut marks an answer that was not finished.
+	Cut bool `json:"cut,omitzero"`
+	// Model and Usage are known for an answer that chat stored.
+	Model string `json:"model,omitzero"`
+	Usage *Usage `json:"usage,omitzero"`
+	Remarks
+}
+
+// IsAnswer reports whether it is a reply of the kind that ends a turn.
+func (m Stored) IsAnswer() bool { return m.Role == Assistant && !m.Cut && len(m.ToolCalls) == 0 }
+
+// Summary is the role of a summary among the stored messages.
+const Summary = "summary"
+
+// Watch is the body of chat's watch request.
+type Watch struct {
+	// Show names the values that each conversation of the list comes with.
+	Show []string `json:"show,omitempty"`
+}
+
+// Changed is the body of the event by which a watch says that the open conversation may have changed.
+type Changed struct {
+	// Busy is set while a program has its lock.
+	Busy bool `json:"busy"`
 }
 
 // Rewind is the body of chat's rewind request, which sets aside the message in File and all after it.
@@ -98,6 +138,12 @@ const KeepKey = "keep"
 
 // WorkspaceKey is the key under which the agent keeps a session's workspace.
 const WorkspaceKey = "workspace"
+
+// ParentKey is the key under which it keeps the name of a subagent's parent, and PlanKey that of the plan's steps.
+const (
+	ParentKey = "parent"
+	PlanKey   = "plan"
+)
 
 // UserKey is the key under which the agent keeps whose session it is.
 const UserKey = "user"

@@ -3,21 +3,13 @@ package session
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/coder/acp-go-sdk"
 
 	"kumi/cmd/acp/internal/content"
+	"kumi/lib/told"
 	"kumi/lib/wire"
-	"kumi/prompts"
 )
-
-// stored is a message as chat reads it.
-type stored struct {
-	wire.Message
-	wire.Remarks
-	Cut bool `json:"cut"`
-}
 
 // Replay shows the whole conversation again, with what a summary stands in for.
 func (s *Session) Replay(ctx context.Context) error {
@@ -27,9 +19,7 @@ func (s *Session) Replay(ctx context.Context) error {
 	default:
 		return errors.New("the session is at work; cancel that first")
 	}
-	var read struct {
-		Messages []stored `json:"messages"`
-	}
+	var read wire.Story
 	if err := s.do(ctx, "read", nil, &read); err != nil {
 		return err
 	}
@@ -49,7 +39,7 @@ func (s *Session) Replay(ctx context.Context) error {
 	return nil
 }
 
-func (s *Session) replay(message stored) {
+func (s *Session) replay(message wire.Stored) {
 	switch {
 	case message.Role == wire.User && !message.Notice:
 		s.say(asking, message.Content)
@@ -69,21 +59,13 @@ func (s *Session) replay(message stored) {
 			message.Edits.CallID = message.ToolCallID
 			s.edited(*message.Edits)
 		}
-		text, status := outcomeOf(message.Content)
-		s.finish(message.ToolCallID, status, output(text))
+		switch result := told.Read(message.Content); {
+		case result.Status != nil && *result.Status == 0:
+			s.finish(message.ToolCallID, acp.ToolCallStatusCompleted, output(result.Output+result.Notices))
+		case result.State == wire.Running || result.State == wire.Waiting:
+			s.finish(message.ToolCallID, acp.ToolCallStatusCompleted, output(message.Content))
+		default:
+			s.finish(message.ToolCallID, acp.ToolCallStatusFailed, output(message.Content))
+		}
 	}
-}
-
-// outcomeOf reads what the model was told of a call. Its status is on the last line of that form, since notices may follow.
-func outcomeOf(told string) (string, acp.ToolCallStatus) {
-	const succeeded = "[exit status 0]"
-	lined := "\n" + told
-	exited := strings.LastIndex(lined, "\n[exit status ")
-	switch {
-	case max(strings.LastIndex(lined, "\n"+prompts.Notice(wire.Running)), strings.LastIndex(lined, "\n"+prompts.Notice(wire.Waiting))) > exited:
-		return told, acp.ToolCallStatusCompleted
-	case exited >= 0 && strings.HasPrefix(told[exited:], succeeded):
-		return told[:exited] + strings.TrimPrefix(told[exited+len(succeeded):], "\n"), acp.ToolCallStatusCompleted
-	}
-	return told, acp.ToolCallStatusFailed
 }

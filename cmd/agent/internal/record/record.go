@@ -13,7 +13,7 @@ import (
 // The keys in chat's meta.
 const (
 	Workspace    = wire.WorkspaceKey
-	Parent       = "parent"
+	Parent       = wire.ParentKey
 	Title        = "title"
 	Model        = "model"
 	System       = "system"
@@ -22,7 +22,7 @@ const (
 	Shared       = "shared"
 	mediaKey     = "media"
 	redoKey      = "redo"
-	planKey      = "plan"
+	planKey      = wire.PlanKey
 	turnsKey     = "turns"
 )
 

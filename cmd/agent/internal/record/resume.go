@@ -5,25 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/lib/exit"
 	"kumi/lib/wire"
 )
 
-// Stored is a message as chat reads it.
-type Stored struct {
-	wire.Message
-	Files  []string `json:"files"`
-	Cut    bool     `json:"cut"`
-	Notice bool     `json:"notice"`
-	Model  string   `json:"model"`
-}
-
-// IsAnswer reports whether it is a reply of the kind that ends a turn.
-func (m Stored) IsAnswer() bool { return m.Role == wire.Assistant && !m.Cut && len(m.ToolCalls) == 0 }
-
-func (r *Record) read(ctx context.Context, request wire.Read) ([]Stored, error) {
-	var read struct {
-		Messages []Stored `json:"messages"`
-	}
+func (r *Record) read(ctx context.Context, request wire.Read) ([]wire.Stored, error) {
+	var read wire.Story
 	err := r.Do(ctx, "read", request, &read, nil)
 	return read.Messages, err
 }
@@ -36,7 +23,7 @@ func (r *Record) Notices(ctx context.Context) (string, error) {
 	messages, err := r.read(ctx, wire.Read{Last: lookBack})
 	var notices strings.Builder
 	for _, message := range messages {
-		if message.Role == "summary" {
+		if message.Role == wire.Summary {
 			notices.Reset()
 		} else if message.Notice {
 			notices.WriteString(message.Content)
@@ -46,10 +33,13 @@ func (r *Record) Notices(ctx context.Context) (string, error) {
 }
 
 // Resume returns the conversation's last message if the prompt's turn has begun already, and else nil.
-func (r *Record) Resume(ctx context.Context, prompt wire.Prompt) (*Stored, error) {
+func (r *Record) Resume(ctx context.Context, prompt wire.Prompt) (*wire.Stored, error) {
 	var turn Turn
 	if len(r.Turns) > 0 {
 		turn = r.Turns[len(r.Turns)-1]
+	}
+	if prompt.Resume {
+		return r.resumeLast(ctx, turn)
 	}
 	if prompt.Key == "" || r.Dir == "" || turn.Key != prompt.Key && r.hasHeard {
 		return nil, nil
@@ -67,4 +57,25 @@ func (r *Record) Resume(ctx context.Context, prompt wire.Prompt) (*Stored, error
 		return last, r.begin(ctx, prompt, Turn{File: last.Files[0]})
 	}
 	return nil, nil
+}
+
+// resumeLast also takes up a question that began no turn: one that chat added, or an agent that was then killed.
+func (r *Record) resumeLast(ctx context.Context, turn Turn) (*wire.Stored, error) {
+	var messages []wire.Stored
+	if r.Dir != "" {
+		var err error
+		if messages, err = r.read(ctx, wire.Read{Last: 1}); err != nil {
+			return nil, err
+		}
+	}
+	if len(messages) > 0 {
+		last := &messages[0]
+		if last.Role == wire.User && !last.Notice && !slices.Contains(last.Files, turn.File) {
+			return last, r.begin(ctx, wire.Prompt{Text: last.Content}, Turn{File: last.Files[0]})
+		}
+		if turn.File != "" {
+			return last, nil
+		}
+	}
+	return nil, exit.Errorf(exit.Usage, "this session has no turn to go on with; send a message")
 }

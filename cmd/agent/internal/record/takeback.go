@@ -171,6 +171,11 @@ func (r *Record) Rewind(ctx context.Context, request wire.TakeBack) (taken wire.
 	if request.Turns < 0 {
 		return taken, errNegative
 	}
+	if request.File != "" {
+		if first = slices.IndexFunc(r.Turns, func(turn Turn) bool { return turn.File == request.File }); first < 0 {
+			return taken, exit.Errorf(exit.Usage, "that message began none of the last %d turns, or only joined one; go back to another", mostTurns)
+		}
+	}
 	if first < 0 {
 		return taken, exit.Errorf(exit.Usage, "this session has only %d turn(s); name fewer", len(r.Turns))
 	}

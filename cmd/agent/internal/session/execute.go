@@ -8,12 +8,13 @@ import (
 
 	"kumi/cmd/agent/internal/record"
 	"kumi/lib/exit"
+	"kumi/lib/told"
 	"kumi/lib/wire"
 	"kumi/prompts"
 )
 
 // execute shows the action, and has the shell do it with command as its text.
-func (s *Session) execute(ctx context.Context, action wire.Action, command string) (told string, _ *wire.ShellResult, err error) {
+func (s *Session) execute(ctx context.Context, action wire.Action, command string) (_ string, _ *wire.ShellResult, err error) {
 	if err := s.emit("command", action); err != nil {
 		return prompts.Notice("skipped"), nil, err
 	}
@@ -26,7 +27,7 @@ func (s *Session) execute(ctx context.Context, action wire.Action, command strin
 		if s.commandRuns = result.State != wire.Exited; action.CallID == "" || s.shell.MayHaveMoved(command, result) {
 			err = errors.Join(err, s.saveState(ctx))
 		}
-		return describe(result), result, errors.Join(err, s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
+		return told.Words(result), result, errors.Join(err, s.emit("result", wire.Result{CallID: action.CallID, ShellResult: result}))
 	case ctx.Err() != nil || exit.Status(err) == exit.Missing || exit.Status(err) == exit.ClosedPipe, s.shell.Ended() && !s.shell.HasWorked():
 		return prompts.Notice("no-result"), nil, err
 	case s.shell.Ended(): // as after the model's own kill -9

@@ -71,11 +71,11 @@ func (q *queue) await(ctx context.Context, w *waiting) fate {
 	return decided
 }
 
-// next takes the first prompt, if it can join a turn: one with a check, schema or key needs its own. The caller decides its fate.
+// next takes the first prompt, if it can join a turn: one with a check, schema, key or resume needs its own. The caller decides its fate.
 func (q *queue) next() *waiting {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.waiting) == 0 || q.waiting[0].Check != "" || q.waiting[0].Schema != nil || q.waiting[0].Key != "" {
+	if len(q.waiting) == 0 || q.waiting[0].Check != "" || q.waiting[0].Schema != nil || q.waiting[0].Key != "" || q.waiting[0].Resume {
 		return nil
 	}
 	w := q.waiting[0]

@@ -226,7 +226,7 @@ func (s *Session) Set(ctx context.Context, change wire.Set) (wire.Session, error
 			s.wanted.Reasoning = ""
 		}
 		s.wanted.System, s.wanted.Unattended = cmp.Or(change.System, s.wanted.System), s.wanted.Unattended || change.Unattended
-		s.wanted.Shared = s.wanted.Shared || change.Shared
+		s.wanted.Shared, s.wanted.Subagents = s.wanted.Shared || change.Shared, s.wanted.Subagents || change.Subagents
 	})
 	if release, busy := s.Take(ctx); busy == nil {
 		defer release()

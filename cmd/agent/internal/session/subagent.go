@@ -34,7 +34,7 @@ func (s *Session) subagent(ctx context.Context, request wire.Subagent, emit rpc.
 	default:
 		request.Mode = cmp.Or(request.Mode, mode)
 	}
-	request.Key = ""
+	request.Key, request.Resume = "", false
 	request.Text, request.System = s.secrets.Text(request.Text), s.secrets.Text(request.System)
 	if err := cmp.Or(models.Inlined(request.Attachments), s.checkMode(request.Mode), wire.CheckReasoning(request.Reasoning)); err != nil {
 		return outcome, err
@@ -52,7 +52,22 @@ func (s *Session) subagent(ctx context.Context, request wire.Subagent, emit rpc.
 		return outcome, err
 	}
 	defer func() { err = cmp.Or(err, child.Close()) }()
-	return child.Prompt(ctx, request.Prompt, emit)
+	outcome, err = child.Prompt(ctx, request.Prompt, func(kind string, body any) error {
+		return cmp.Or(child.tellDriver(kind, body), emit(kind, body))
+	})
+	return outcome, rpc.Emit(child.tellDriver).Finish(outcome, err)
+}
+
+// tellDriver passes a subagent's event to the user's own driver, if that has asked for them.
+func (s *Session) tellDriver(kind string, body any) error {
+	top := s
+	for top.parent != nil {
+		top = top.parent
+	}
+	if !top.settings().Subagents {
+		return nil
+	}
+	return top.emit("subagent", wire.SubagentEvent[any]{Name: s.Describe().Name, Kind: kind, Body: body})
 }
 
 func (s *Session) spawn(ctx context.Context, request wire.Subagent) (*Session, error) {

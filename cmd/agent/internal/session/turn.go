@@ -32,13 +32,16 @@ type turn struct {
 	// warned is set once the model has been told that its answer came too soon.
 	warned bool
 	// resumed is the last message that was stored, if the turn has begun before.
-	resumed *record.Stored
+	resumed *wire.Stored
 }
 
 // Prompt works until the model gives an answer with no call in it. During a turn, it waits to join that.
 func (s *Session) Prompt(ctx context.Context, prompt wire.Prompt, emit rpc.Emit) (outcome wire.Outcome, err error) {
-	if strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0 {
+	switch empty := strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0; {
+	case empty && !prompt.Resume:
 		return outcome, exit.Errorf(exit.Usage, "the prompt is empty; give its text")
+	case !empty && prompt.Resume:
+		return outcome, exit.Errorf(exit.Usage, "resume takes no message; send one or the other")
 	}
 	if prompt.Schema.Kind() == 'n' {
 		prompt.Schema = nil

@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/lib/wire"
-	"kumi/prompts"
 )
 
 // parseCall takes null and "" as absent, since some models fill in every argument.
@@ -48,21 +47,6 @@ func parseCall(call wire.ToolCall) (wire.Action, error) {
 		return action, errors.New("there is no command")
 	}
 	return action, nil
-}
-
-// describe words a result for the model.
-func describe(result *wire.ShellResult) string {
-	var lines []string
-	for _, note := range result.Notes {
-		lines = append(lines, "["+note+"]")
-	}
-	if output := strings.TrimSuffix(result.Output, "\n"); output != "" {
-		lines = append(lines, output)
-	}
-	if result.Status != nil {
-		return strings.Join(append(lines, fmt.Sprintf("[exit status %d]", *result.Status)), "\n")
-	}
-	return strings.Join(append(lines, prompts.Notice(result.State)), "\n")
 }
 
 // joined makes lines of the parts that are not empty.

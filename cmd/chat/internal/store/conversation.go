@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"kumi/lib/files"
 	"kumi/lib/term"
@@ -30,6 +31,8 @@ type Conversation struct {
 	// that they hold: both stay off the disk until an answer has come of them.
 	withheld map[string]bool
 	proposed *proposal
+	// told is what Changed saw last.
+	told []*group
 }
 
 // Open opens the conversation in dir, for reading. Close must follow.
@@ -44,10 +47,20 @@ func Open(dir string) (*Conversation, error) {
 	return &Conversation{Dir: dir, dir: handle, warned: map[string]bool{}}, nil
 }
 
+// A watch holds the lock for an instant, to see whether another has it. Lock outlasts that.
+const (
+	glanceTries = 20
+	glancePause = 5 * time.Millisecond
+)
+
 // Lock takes the lock that adding needs, until Close. If the conversation is
 // busy it waits, or else fails.
 func (c *Conversation) Lock(ctx context.Context, wait bool) (err error) {
 	c.lock, err = files.TryLock(c.Dir)
+	for tries := 0; errors.Is(err, files.ErrBusy) && tries < glanceTries; tries++ {
+		time.Sleep(glancePause)
+		c.lock, err = files.TryLock(c.Dir)
+	}
 	if errors.Is(err, files.ErrBusy) {
 		if !wait {
 			return wire.Failf(wire.KindBusy, "the conversation %s is busy; wait for the program that has it, or use another", filepath.Base(c.Dir))

@@ -18,7 +18,7 @@ const (
 	kindCut       = "assistant-cut"
 	kindCall      = "call"
 	// Summary is the role of a summary among the stored messages.
-	Summary = "summary"
+	Summary = wire.Summary
 )
 
 var kinds = []string{wire.User, wire.Assistant, kindCall, wire.Tool, wire.System, kindReasoning, kindCut, Summary}

@@ -10,17 +10,7 @@ import (
 )
 
 // Message is a message as it is stored.
-type Message struct {
-	wire.Message
-	// Files are the names of the files that hold it.
-	Files []string `json:"files,omitzero"`
-	// Cut marks an answer that was not finished.
-	Cut bool `json:"cut,omitzero"`
-	// Model and Usage are known for an answer that chat stored.
-	Model string      `json:"model,omitzero"`
-	Usage *wire.Usage `json:"usage,omitzero"`
-	wire.Remarks
-}
+type Message wire.Stored
 
 // group is the files of one message: one, or an answer's reasoning, text and calls.
 type group struct {
@@ -133,4 +123,20 @@ func (c *Conversation) Last(count int) ([]Message, error) {
 		messages = append(messages, c.message(g))
 	}
 	return messages, nil
+}
+
+// Changed returns the messages from the first that is not as it was at the last call, and how many come before those.
+func (c *Conversation) Changed() (same int, messages []Message, err error) {
+	if err := c.refresh(); err != nil {
+		return 0, nil, err
+	}
+	groups := c.groups(c.files)
+	for same < min(len(groups), len(c.told)) && slices.Equal(groups[same].files, c.told[same].files) {
+		same++
+	}
+	c.told, messages = groups, []Message{}
+	for _, g := range groups[same:] {
+		messages = append(messages, c.message(g))
+	}
+	return same, messages, nil
 }

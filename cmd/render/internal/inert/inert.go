@@ -2,6 +2,7 @@
 package inert
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 
@@ -15,7 +16,9 @@ import (
 	"kumi/cmd/render/internal/maths"
 )
 
-var converter = sync.OnceValue(inertMarkdown)
+var converter = sync.OnceValue(func() goldmark.Markdown {
+	return inertMarkdown(defuser{}, goldmark.WithExtensions(extension.Table))
+})
 
 // HTML returns the part of a page that markdown stands for.
 func HTML(markdown string) (string, error) {
@@ -25,7 +28,7 @@ func HTML(markdown string) (string, error) {
 }
 
 // inertMarkdown has no parser for HTML, which therefore stays text.
-func inertMarkdown() goldmark.Markdown {
+func inertMarkdown(links defuser, options ...goldmark.Option) goldmark.Markdown {
 	without := func(parsers []util.PrioritizedValue, unwanted any) (kept []util.PrioritizedValue) {
 		for _, p := range parsers {
 			if p.Value != unwanted {
@@ -34,20 +37,23 @@ func inertMarkdown() goldmark.Markdown {
 		}
 		return kept
 	}
-	return goldmark.New(goldmark.WithParser(parser.NewParser(
+	return goldmark.New(append(options, goldmark.WithParser(parser.NewParser(
 		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
 		parser.WithBlockParsers(util.Prioritized(maths.Display{}, 950)),
 		parser.WithInlineParsers(util.Prioritized(maths.Inline{}, 0)),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-		parser.WithASTTransformers(util.Prioritized(defuser{}, 0)),
-	)), goldmark.WithExtensions(extension.Table, extension.Strikethrough))
+		parser.WithASTTransformers(util.Prioritized(links, 0)),
+	)), goldmark.WithExtensions(extension.Strikethrough))...)
 }
 
 // defuser makes a link of each image, and text of each link that does not lead to the web or to mail.
-type defuser struct{}
+type defuser struct {
+	// marks keeps the path of a link that is one, as data-path, and gives the link of an image the class image.
+	marks bool
+}
 
-func (defuser) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
+func (d defuser) Transform(document *ast.Document, reader text.Reader, _ parser.Context) {
 	var links []ast.Node
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if kind := node.Kind(); !entering && (kind == ast.KindImage || kind == ast.KindLink || kind == ast.KindAutoLink) {
@@ -58,16 +64,16 @@ func (defuser) Transform(document *ast.Document, reader text.Reader, _ parser.Co
 	for _, node := range links {
 		switch node := node.(type) {
 		case *ast.Image:
-			relink(node, node.Destination)
+			d.relink(node, node.Destination)
 		case *ast.Link:
-			relink(node, node.Destination)
+			d.relink(node, node.Destination)
 		case *ast.AutoLink:
-			relink(node, node.URL(reader.Source()))
+			d.relink(node, node.URL(reader.Source()))
 		}
 	}
 }
 
-func relink(old ast.Node, destination []byte) {
+func (d defuser) relink(old ast.Node, destination []byte) {
 	parent, shown := old.Parent(), ast.NewString(destination)
 	shown.SetRaw(true)
 	if !old.HasChildren() {
@@ -75,15 +81,26 @@ func relink(old ast.Node, destination []byte) {
 	}
 	scheme, _, found := strings.Cut(strings.ToLower(string(destination)), ":")
 	link := ast.NewLink()
-	if link.Destination = destination; found && (scheme == "https" || scheme == "http" || scheme == "mailto") {
+	if d.marks && old.Kind() == ast.KindImage {
+		link.SetAttributeString("class", "image")
+	}
+	switch _, isAuto := old.(*ast.AutoLink); {
+	case found && (scheme == "https" || scheme == "http" || scheme == "mailto"):
+		link.Destination = destination
+	case d.marks && !isAuto && isPath.Match(destination):
+		link.SetAttributeString("data-path", util.UnescapePunctuations(destination))
+	default:
 		for old.HasChildren() {
-			link.AppendChild(link, old.FirstChild())
+			parent.InsertBefore(parent, old, old.FirstChild())
 		}
-		parent.ReplaceChild(parent, old, link)
+		parent.RemoveChild(parent, old)
 		return
 	}
 	for old.HasChildren() {
-		parent.InsertBefore(parent, old, old.FirstChild())
+		link.AppendChild(link, old.FirstChild())
 	}
-	parent.RemoveChild(parent, old)
+	parent.ReplaceChild(parent, old, link)
 }
+
+// isPath matches what names no scheme, host or anchor. A line's number may follow, as in main.go:12.
+var isPath = regexp.MustCompile(`^/?[^/:#][^:]*(:\d+)*$`)
