@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -20,20 +18,20 @@ import (
 
 func definitionCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "add", ArgsUsage: "NAME TARGET…", Usage: "define a server: TARGET is a URL, or -- and a command",
+		Name: "add", ArgsUsage: "NAME [TARGET…]", Usage: "define a server: TARGET is a URL, or -- and a command",
 		Description: tool.Examples("A ${VARIABLE} is stored as it is, and expanded at each use.",
 			`mcp-bridge add files -- npx -y @modelcontextprotocol/server-filesystem ~/notes`,
 			`mcp-bridge add tracker --env TRACKER_TOKEN -- uvx tracker-mcp`,
 			`mcp-bridge add docs https://mcp.example.com/mcp --header 'Authorization: Bearer ${DOCS_TOKEN}'`),
-		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "env", Aliases: []string{"e"}, Usage: "give the command `NAME=VALUE`, or with NAME alone the caller's"},
-			&cli.StringSliceFlag{Name: "header", Aliases: []string{"H"}, Usage: "send the header `'NAME: VALUE'`"},
-			&cli.StringFlag{Name: "cwd", Usage: "run the command in `DIR`"},
+		Flags: append(draftFlags(),
 			&cli.StringFlag{Name: "transport", Usage: "use `KIND`: stdio, http or sse; a URL is otherwise tried as http, then sse", Validator: checkTransport},
 			&cli.BoolFlag{Name: "replace", Usage: "replace a server of that name"},
-			projectFlag(),
-		},
+		),
 		Action: addServer,
+	}, editCommand(), {
+		Name: "definitions", Usage: "list the servers as their files have them, also those that are disabled",
+		Description: tool.Examples("Secrets are hidden. --json has each one's variables and headers too.", `mcp-bridge definitions`),
+		Action:      listDefinitions,
 	}, {
 		Name: "remove", ArgsUsage: "NAME", Usage: "remove a server's definition, and stop it",
 		Description: tool.Examples("The file keeps its comments and its layout.", `mcp-bridge remove files`),
@@ -48,6 +46,16 @@ func definitionCommands() []*cli.Command {
 	}}
 }
 
+func draftFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "env", Aliases: []string{"e"}, Usage: "give the command `NAME=VALUE`, or with NAME alone the caller's"},
+		&cli.StringSliceFlag{Name: "header", Aliases: []string{"H"}, Usage: "send the header `'NAME: VALUE'`"},
+		&cli.StringFlag{Name: "cwd", Usage: "run the command in `DIR`"},
+		&cli.BoolFlag{Name: "stdin", Usage: "also read the target and options as JSON from stdin, where ps does not show a token"},
+		projectFlag(),
+	}
+}
+
 func projectFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "project", Usage: "change the project's .kumi/mcp.json, and not the user's"}
 }
@@ -59,31 +67,17 @@ func checkTransport(kind string) error {
 	return nil
 }
 
-func draftOf(cmd *cli.Command) (servers.Draft, error) {
-	draft := servers.Draft{
-		Name: cmd.Args().First(), Transport: cmd.String("transport"), Cwd: cmd.String("cwd"), Env: cmd.StringSlice("env"), Headers: cmd.StringSlice("header"),
-	}
-	// Without --, a command's own options could be taken for these.
-	switch target, dashes := cmd.Args().Tail(), slices.Index(os.Args, "--"); {
-	case len(target) == 1 && (dashes < 0 || strings.HasPrefix(target[0], "http://") || strings.HasPrefix(target[0], "https://")):
-		draft.URL = target[0]
-	case dashes < 0 || len(os.Args)-dashes-1 < len(target):
-		return draft, errors.New("put -- before the command")
-	default:
-		draft.Command = target
-	}
-	return draft, nil
-}
-
 func addServer(ctx context.Context, cmd *cli.Command) error {
 	store, err := servers.StoreOf(cmd.Bool("project"))
 	if err != nil {
 		return err
 	}
 	var entry servers.Entry
-	draft, err := draftOf(cmd)
-	if err == nil {
-		entry, err = draft.Entry(store)
+	asked, err := amendmentOf(ctx, cmd)
+	if err == nil && (len(asked.UnsetEnv)+len(asked.UnsetHeaders) > 0 || asked.Disabled != nil) {
+		err = errors.New("unset_env, unset_headers and disabled are for edit")
+	} else if err == nil {
+		entry, err = asked.Entry(store)
 	}
 	if err != nil {
 		return tool.Usagef(cmd, "%v", err)
@@ -116,25 +110,31 @@ func addServer(ctx context.Context, cmd *cli.Command) error {
 	return err
 }
 
-func removeServer(ctx context.Context, cmd *cli.Command) error {
-	store, err := servers.StoreOf(cmd.Bool("project"))
-	if err != nil {
-		return err
+// changeServer edits the file that must have the server which cmd names.
+func changeServer(ctx context.Context, cmd *cli.Command, edit func(servers.Store, *servers.File) error) (store servers.Store, inForce bool, err error) {
+	if store, err = servers.StoreOf(cmd.Bool("project")); err != nil {
+		return store, false, err
 	}
-	name := cmd.Args().First()
-	remove := func(file *servers.File) error {
-		if _, found := file.Entry(name); !found {
-			return notInStore(store, name)
+	change := func(file *servers.File) error {
+		if _, found := file.Entry(cmd.Args().First()); !found {
+			return notInStore(store, cmd.Args().First())
 		}
-		return file.Remove(name)
+		return edit(store, file)
 	}
 	// A first try leaves no new folder behind a mistake.
-	if file, err := store.Read(); err != nil {
-		return err
-	} else if err := remove(file); err != nil {
-		return err
+	file, err := store.Read()
+	if err == nil {
+		err = change(file)
 	}
-	inForce, err := store.Change(ctx, true, remove)
+	if err == nil {
+		inForce, err = store.Change(ctx, true, change)
+	}
+	return store, inForce, err
+}
+
+func removeServer(ctx context.Context, cmd *cli.Command) error {
+	name := cmd.Args().First()
+	store, inForce, err := changeServer(ctx, cmd, func(_ servers.Store, file *servers.File) error { return file.Remove(name) })
 	if err != nil {
 		return err
 	}

@@ -25,19 +25,10 @@ type Catalogue struct {
 
 // Load reads the user's mcp.json, the trusted project's over that, and a session's own entries over both.
 func Load(settings *config.Settings, session map[string]wire.JSON) (*Catalogue, error) {
-	path, err := UserFile()
+	user, project, err := filesInForce(settings)
 	if err != nil {
 		return nil, err
 	}
-	user, err := Read(path)
-	if err != nil {
-		return nil, err
-	}
-	project, err := Parse(filepath.Join(settings.Project, config.MCPFile), settings.ProjectFiles[config.MCPFile])
-	if err != nil {
-		return nil, err
-	}
-	project.root = filepath.Dir(settings.Project)
 	own := &File{}
 	for _, name := range slices.Sorted(maps.Keys(session)) {
 		own.Entries = append(own.Entries, Entry{Name: Name(name), Spelt: name, file: own, value: gjson.ParseBytes(session[name])})
@@ -50,6 +41,23 @@ func Load(settings *config.Settings, session map[string]wire.JSON) (*Catalogue, 
 		}
 	}
 	return c, nil
+}
+
+func filesInForce(settings *config.Settings) (user, project *File, _ error) {
+	path, err := UserFile()
+	if err != nil {
+		return nil, nil, err
+	}
+	user, err = Read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	project, err = Parse(filepath.Join(settings.Project, config.MCPFile), settings.ProjectFiles[config.MCPFile])
+	if err != nil {
+		return nil, nil, err
+	}
+	project.root = filepath.Dir(settings.Project)
+	return user, project, nil
 }
 
 // Names returns the names of those that are not disabled, in order.

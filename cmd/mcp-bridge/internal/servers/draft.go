@@ -42,25 +42,49 @@ func (d Draft) Entry(store Store) (Entry, error) {
 	if Name(d.Name) != d.Name || d.Name == "" || len(d.Name) > maxName {
 		return Entry{}, fmt.Errorf("a name is one word of letters, digits, _, - and ., of at most %d bytes, that starts with neither of the last two", maxName)
 	}
-	if !utf8.ValidString(strings.Join(slices.Concat(d.Command, d.Env, d.Headers, []string{d.URL, d.Cwd}), " ")) {
-		return Entry{}, errors.New("an argument is not UTF-8, which JSON cannot hold")
+	if len(d.Command) == 0 && d.URL == "" {
+		return Entry{}, errNoTarget
 	}
-	written := standardEntry{Type: d.Transport, Env: map[string]string{}, Headers: map[string]string{}}
-	fill := d.remote
-	if len(d.Command) > 0 {
-		fill = func(written *standardEntry) error { return d.local(written, store) }
-	}
-	if err := fill(&written); err != nil {
+	written, err := d.written(store, len(d.Command) == 0, nil)
+	if err != nil {
 		return Entry{}, err
 	}
 	encoded, err := wire.Encode(written)
 	return Entry{Name: d.Name, Spelt: d.Name, file: &File{}, value: gjson.ParseBytes(encoded)}, err
 }
 
+var errNoTarget = errors.New("give a URL that starts with https:// or http://, or a command after --")
+
+// SetTarget takes a URL, or a command as one line.
+func (d *Draft) SetTarget(line string) (err error) {
+	line = strings.TrimSpace(line)
+	if scheme, _, isURL := strings.Cut(line, "://"); isURL && !strings.ContainsAny(scheme, " \t/") {
+		d.URL, d.Command = line, nil
+		return nil
+	}
+	d.URL = ""
+	d.Command, err = splitLine(line)
+	return err
+}
+
+// written leaves the words of the command alone that an entry has already, since they were not typed here.
+func (d Draft) written(store Store, isRemote bool, already []string) (written standardEntry, err error) {
+	written = standardEntry{Type: d.Transport, Env: map[string]string{}, Headers: map[string]string{}}
+	switch {
+	case !utf8.ValidString(strings.Join(slices.Concat(d.Command, d.Env, d.Headers, []string{d.URL, d.Cwd}), " ")):
+		err = errors.New("an argument is not UTF-8, which JSON cannot hold")
+	case isRemote:
+		err = d.remote(&written)
+	default:
+		err = d.local(&written, store, already)
+	}
+	return written, err
+}
+
 func (d Draft) remote(written *standardEntry) error {
 	switch written.URL = d.URL; {
-	case !isWebAddress(d.URL) && !strings.Contains(d.URL, "${"):
-		return errors.New("give a URL that starts with https:// or http://, or a command after --")
+	case d.URL != "" && !isWebAddress(d.URL) && !strings.Contains(d.URL, "${"):
+		return errNoTarget
 	case len(d.Env) > 0 || d.Cwd != "" || d.Transport == Stdio:
 		return errors.New("--env, --cwd and --transport stdio are for a command, not a URL")
 	}
@@ -74,9 +98,9 @@ func (d Draft) remote(written *standardEntry) error {
 	return nil
 }
 
-func (d Draft) local(written *standardEntry, store Store) error {
+func (d Draft) local(written *standardEntry, store Store, already []string) error {
 	switch {
-	case strings.TrimSpace(d.Command[0]) == "":
+	case len(d.Command) > 0 && strings.TrimSpace(d.Command[0]) == "":
 		return errors.New("the command is empty")
 	case len(d.Headers) > 0 || d.Transport != "" && d.Transport != Stdio:
 		return errors.New("--header and --transport http or sse are for a URL, not a command")
@@ -94,15 +118,18 @@ func (d Draft) local(written *standardEntry, store Store) error {
 	if err != nil {
 		return err
 	}
-	written.Command, written.Args = d.Command[0], d.Command[1:]
+	if len(d.Command) > 0 {
+		written.Command, written.Args = d.Command[0], d.Command[1:]
+	}
+	isNew := func(word string) bool { return !slices.Contains(already, word) }
 	switch {
 	case d.Cwd != "":
 		written.Cwd = store.anchor(here, d.Cwd)
 	// Else node server.js would run whatever has that name in the caller's folder.
-	case slices.ContainsFunc(written.Args, isFileHere) && here != store.Root:
+	case slices.ContainsFunc(written.Args, func(arg string) bool { return isNew(arg) && isFileHere(arg) }) && here != store.Root:
 		written.Cwd = store.anchor(here, ".")
 	}
-	if strings.Contains(written.Command, "/") && (d.Cwd == "" || isFileHere(written.Command)) {
+	if strings.Contains(written.Command, "/") && isNew(written.Command) && (d.Cwd == "" || isFileHere(written.Command)) {
 		written.Command = store.anchor(here, written.Command)
 	}
 	return nil

@@ -166,7 +166,7 @@ func isRemark(key string) bool { return strings.IndexAny(key, "_$#/") == 0 }
 
 func isEntry(value gjson.Result) bool {
 	for key, member := range value.ForEach {
-		if member.Type == gjson.String && slices.Contains([]string{"command", "url", "serverurl", "httpurl"}, fold(key.Str)) {
+		if member.Type == gjson.String && (fold(key.Str) == "command" || slices.Contains(urlKeys, fold(key.Str))) {
 			return true
 		}
 	}

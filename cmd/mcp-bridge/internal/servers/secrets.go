@@ -70,7 +70,7 @@ func isReference(text string) bool {
 
 // target shows the entry as it is written, so that no variable's value is ever in it.
 func (d *definition) target() string {
-	if d.transport != Stdio && d.url.text != "" {
+	if d.isRemote() {
 		shown, _ := hideURL(d.url.text)
 		return oneLine(hideDefaults(shown))
 	}
@@ -78,6 +78,17 @@ func (d *definition) target() string {
 	for _, word := range slices.Concat(split(d.command), d.args) {
 		words = append(words, word.text)
 	}
+	words = d.hideWords(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n'\"") {
+			words[i] = term.ShellWord(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// hideWords returns the words of a command as they may be shown.
+func (d *definition) hideWords(words []string) []string {
 	var known []string
 	for _, variable := range d.env {
 		if !isReference(variable.text) {
@@ -87,11 +98,9 @@ func (d *definition) target() string {
 	known = longestFirst(known)
 	words, _ = hideArguments(words)
 	for i, word := range words {
-		if words[i] = hide(word, known); word == "" || strings.ContainsAny(word, " \t\n'\"") {
-			words[i] = term.ShellWord(words[i])
-		}
+		words[i] = oneLine(hideDefaults(hide(word, known)))
 	}
-	return oneLine(hideDefaults(strings.Join(words, " ")))
+	return words
 }
 
 // hideDefaults hides the VALUE of ${TOKEN:-VALUE}.
