@@ -10,8 +10,7 @@ import (
 	"kumi/lib/term"
 )
 
-// Compose returns text as the user's editor leaves it. The editor gets the
-// terminal, if there is one, so that stdin and stdout may be data.
+// Compose returns text as the user's editor leaves it.
 // After a failure, a file that was changed is kept, and the error names it.
 func Compose(text string) (string, error) {
 	file, err := os.CreateTemp("", term.Program+"-*.md")
@@ -28,17 +27,9 @@ func Compose(text string) (string, error) {
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return "", err
 	}
-	// The variable may hold options, as in code --wait.
-	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	cmd := exec.Command("/bin/sh", "-c", program+` "$1"`, "sh", file.Name())
-	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-	if terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
-		defer terminal.Close()
-		cmd.Stdin, cmd.Stdout = terminal, terminal
-	}
 	edited := ""
-	if err = cmd.Run(); err != nil {
-		err = fmt.Errorf("%s ended with %w, so its text is not used; VISUAL or EDITOR names the editor", program, err)
+	if err = Edit(file.Name()); err != nil {
+		err = fmt.Errorf("%w, so its text is not used; VISUAL or EDITOR names the editor", err)
 	} else if edited, err = File(file.Name()); err == nil {
 		return strings.TrimRight(strings.ReplaceAll(edited, "\r\n", "\n"), "\n"), nil
 	}
@@ -46,4 +37,20 @@ func Compose(text string) (string, error) {
 		keep, err = true, fmt.Errorf("%w (what you wrote is kept in %s)", err, file.Name())
 	}
 	return "", err
+}
+
+// Edit opens a file in the user's editor. The editor gets the terminal, if there is one, so that stdin and stdout may be data.
+func Edit(path string) error {
+	// The variable may hold options, as in code --wait.
+	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
+	cmd := exec.Command("/bin/sh", "-c", program+` "$1"`, "sh", path)
+	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+	if terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
+		defer terminal.Close()
+		cmd.Stdin, cmd.Stdout = terminal, terminal
+	}
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s ended with %w", program, err)
+	}
+	return nil
 }
