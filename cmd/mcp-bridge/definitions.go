@@ -43,7 +43,7 @@ func definitionCommands() []*cli.Command {
 			`mcp-bridge import --dry-run`, `mcp-bridge import --project`),
 		Flags:  []cli.Flag{projectFlag(), &cli.BoolFlag{Name: "dry-run", Usage: "say what would be added, and change nothing"}},
 		Action: importServers,
-	}}
+	}, previewCommand()}
 }
 
 func draftFlags() []cli.Flag {
@@ -168,7 +168,7 @@ func reportStore(ctx context.Context, store servers.Store, inForce bool) {
 	tool.SetData(ctx, "file", store.Path)
 	tool.SetData(ctx, "needs_trust", !inForce)
 	if !inForce {
-		term.Warn("the project's settings and servers do not count until they are trusted; read %s and the files beside it, then run kumi trust", store.Path)
+		term.Warn("the project's settings and servers do not count until they are trusted; run kumi trust, which shows what they would do")
 	}
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -58,6 +59,18 @@ func (s *Settings) AgentIn(workspace string) Agent {
 		agent.Mode = agent.projectMode
 	}
 	return agent
+}
+
+// Overruled reports whether a value that was read has no effect, since a stricter one wins wherever it stands.
+func (s *Settings) Overruled(value Value) bool {
+	if value.Key[0] == "features" {
+		return value.Value == true && slices.Contains(s.Agent.Off, value.Key[1])
+	}
+	mode := s.Agent.Mode
+	if own := s.Agent.own[filepath.Dir(s.Project)]; own != nil {
+		mode = cmp.Or(own.Mode, mode)
+	}
+	return slices.Equal(value.Key, Key{"agent", "mode"}) && value.Source == filepath.Join(s.Project, SettingsFile) && Looser(s.Agent.projectMode, mode)
 }
 
 // Looser reports whether one mode allows more than another.

@@ -22,18 +22,24 @@ import (
 	"kumi/lib/input"
 )
 
-const fileName = "config.toml"
+// SettingsFile holds the settings, in the user's folder of them or in a project's.
+const SettingsFile = "config.toml"
 
 // UserFile returns the path of the user's settings.
 func UserFile() (string, error) {
 	if path := os.Getenv("KUMI_CONFIG"); path != "" {
 		return path, nil
 	}
-	return dirs.Config(fileName)
+	return dirs.Config(SettingsFile)
 }
 
 // Load reads the settings that hold in the working directory.
-func Load() (*Settings, error) {
+func Load() (*Settings, error) { return loadWith((*Settings).readProject) }
+
+// LoadUsers reads those that hold outside any project.
+func LoadUsers() (*Settings, error) { return loadWith(func(*Settings) error { return nil }) }
+
+func loadWith(readProject func(*Settings) error) (*Settings, error) {
 	s := defaults()
 	path, err := UserFile()
 	if err != nil {
@@ -46,7 +52,7 @@ func Load() (*Settings, error) {
 	if err := s.read(path, content); err != nil {
 		return nil, err
 	}
-	if err := s.readProject(); err != nil {
+	if err := readProject(s); err != nil {
 		return nil, err
 	}
 	return s, s.readEnvironment()
@@ -69,13 +75,6 @@ func (s *Settings) readEnvironment() error {
 	}
 	s.Values = append(s.Values, Value{Key{"offline"}, s.Offline, "KUMI_OFFLINE"})
 	return nil
-}
-
-// Parse checks the content of one settings file, and returns what it sets.
-func Parse(path string, content []byte) ([]Value, error) {
-	s := defaults()
-	err := s.read(path, content)
-	return s.Values, err
 }
 
 func (s *Settings) read(path string, content []byte) error {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,6 +17,8 @@ import (
 
 // maxProjectFile bounds what is read from a project before anyone has trusted it.
 const maxProjectFile = 1 << 20
+
+const maxUsersFile = 64 << 20
 
 // warnedVariable tells the programs that this one starts which project it has
 // already said is ignored.
@@ -53,14 +54,15 @@ func FindProject() string {
 // ReadProject reads the files in dir that need trust.
 func ReadProject(dir string) (*Project, error) {
 	project := &Project{Dir: dir, Files: map[string][]byte{}}
-	for _, root := range []string{fileName, MCPFile, "prompts"} {
+	for _, root := range []string{SettingsFile, MCPFile, "prompts"} {
 		err := fs.WalkDir(os.DirFS(dir), root, func(name string, entry fs.DirEntry, err error) error {
 			if name == root && errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
-			if err == nil && !entry.IsDir() {
-				project.Files[name], err = readSmall(filepath.Join(dir, name))
+			if err != nil || entry.IsDir() {
+				return err
 			}
+			project.Files[name], err = files.ReadPlain(filepath.Join(dir, name), maxProjectFile)
 			return err
 		})
 		if err != nil {
@@ -70,27 +72,16 @@ func ReadProject(dir string) (*Project, error) {
 	return project, nil
 }
 
-func readSmall(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxProjectFile {
-		return nil, fmt.Errorf("%s is not a plain file of at most 1 MB", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxProjectFile))
-}
-
 // Names returns the paths of the project's files, in order.
 func (p *Project) Names() []string { return slices.Sorted(maps.Keys(p.Files)) }
 
-// Values checks the project's settings, and returns them.
-func (p *Project) Values() ([]Value, error) {
-	return Parse(filepath.Join(p.Dir, fileName), p.Files[fileName])
+// Settings returns what would hold if the project were trusted.
+func (p *Project) Settings() (*Settings, error) {
+	return loadWith(func(s *Settings) error { return s.adopt(p) })
 }
 
-func (p *Project) digest() string {
+// Digest is the hash of the project's files.
+func (p *Project) Digest() string {
 	digest := sha256.New()
 	for _, name := range p.Names() {
 		_, _ = fmt.Fprintf(digest, "%q %x\n", name, sha256.Sum256(p.Files[name]))
@@ -99,7 +90,7 @@ func (p *Project) digest() string {
 }
 
 // seal is the trust list's entry for the project as it is now.
-func (p *Project) seal() string { return p.digest() + " " + p.Dir + "\n" }
+func (p *Project) seal() string { return p.Digest() + " " + p.Dir + "\n" }
 
 // sealPath gives each project a file of its own, so the list needs no lock.
 func sealPath(dir string) (string, error) {
@@ -134,6 +125,11 @@ func Distrust(dir string) error {
 	return os.RemoveAll(path)
 }
 
+func (s *Settings) adopt(project *Project) error {
+	s.Project, s.Digest, s.ProjectFiles, s.inProject = project.Dir, project.Digest(), project.Files, true
+	return s.read(filepath.Join(project.Dir, SettingsFile), project.Files[SettingsFile])
+}
+
 func (s *Settings) readProject() error {
 	if s.Project = FindProject(); s.Project == "" {
 		return nil
@@ -142,13 +138,11 @@ func (s *Settings) readProject() error {
 	switch {
 	case err == nil && len(project.Files) == 0:
 		return nil
-	case err == nil && (project.Trusted() || term.InAgent() && os.Getenv(TrustedVariable) == project.digest()):
-		s.Digest = project.digest()
-		s.ProjectFiles, s.inProject = project.Files, true
-		return s.read(filepath.Join(s.Project, fileName), project.Files[fileName])
+	case err == nil && (project.Trusted() || term.InAgent() && os.Getenv(TrustedVariable) == project.Digest()):
+		return s.adopt(project)
 	case os.Getenv(warnedVariable) == s.Project:
 		return nil
 	}
-	term.Warn("ignoring the settings in %s, which are new or changed; read them, then run kumi trust", s.Project)
+	term.Warn("ignoring the settings in %s, which are new or changed; kumi trust shows what they would do, and asks", s.Project)
 	return os.Setenv(warnedVariable, s.Project)
 }

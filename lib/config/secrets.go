@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const hidden = "[hidden]"
+// Hidden stands in the place of a credential.
+const Hidden = "[hidden]"
 
 // shortestSecret keeps a dummy key such as "x" from blanking letters in messages.
 const shortestSecret = 6
@@ -37,21 +38,8 @@ func (p Provider) Mask(text, key string) string {
 	}
 	for _, secret := range secrets {
 		if len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, hidden)
+			text = strings.ReplaceAll(text, secret, Hidden)
 		}
 	}
 	return text
-}
-
-// Shown returns the value as it may be printed: with any credential in it hidden.
-func (v Value) Shown() any {
-	text, _ := v.Value.(string)
-	switch {
-	case len(v.Key) == 3 && (v.Key[2] == "base_url" || v.Key[2] == "url"):
-		return Provider{BaseURL: text}.Mask(text, "")
-	case len(v.Key) == 4 && v.Key[2] == "headers" && IsSecretName(v.Key[3]):
-		return hidden
-	default:
-		return v.Value
-	}
 }

@@ -138,9 +138,6 @@ func (s *Settings) provider(name string) *Provider {
 	return s.Providers[name]
 }
 
-// Check reports what is wrong with value as a value of this setting.
-func (setting Setting) Check(key Key, value any) error { return setting.store(defaults(), key, value) }
-
 // lookup returns the setting that key names, or reports that key is a table of settings.
 func lookup(key Key) (_ *Setting, isTable bool) {
 	for i := range Known {

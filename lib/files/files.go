@@ -1,10 +1,12 @@
-// Package files replaces and locks the files that kumi stores.
+// Package files reads, replaces and locks the files that kumi stores.
 package files
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -74,4 +76,31 @@ func Point(path, target string) error {
 		return err
 	}
 	return renameio.Symlink(target, path)
+}
+
+// Same reports whether two paths lead to one file.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// ReadPlain reads a file of at most so many bytes. It never waits for a pipe's writer, nor reads a device.
+func ReadPlain(path string, most int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || info.Size() > most {
+		return nil, fmt.Errorf("%s is not a plain file of at most %d MB", path, most>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var content bytes.Buffer
+	content.Grow(int(info.Size()) + bytes.MinRead)
+	_, err = content.ReadFrom(io.LimitReader(file, most))
+	return content.Bytes(), err
 }

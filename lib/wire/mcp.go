@@ -142,3 +142,21 @@ const (
 	MCPFailed    = "failed"
 	MCPUnknown   = "unknown"
 )
+
+// MCPPreview is what an entry in a file that is not trusted yet would do, as mcp-bridge preview gives it.
+type MCPPreview struct {
+	Name string `json:"name"`
+	// Target is its command if it Starts one, and else its address.
+	Target string `json:"target"`
+	Starts bool   `json:"starts,omitzero"`
+	// Helper is its headersHelper.
+	Helper string `json:"helper,omitzero"`
+	// Details has a line for each other member that decides what it runs or is given.
+	Details []string `json:"details,omitempty"`
+	// Variables names those of the user's that it may be given.
+	Variables []string `json:"variables,omitempty"`
+	// Replaces is set if the user has a server of that name.
+	Replaces bool   `json:"replaces,omitzero"`
+	Disabled bool   `json:"disabled,omitzero"`
+	Error    string `json:"error,omitzero"`
+}

@@ -72,7 +72,7 @@ func (d *document) insert(key config.Key, value any) {
 		d.text += newline
 	}
 	heading := key[:min(len(key)-1, 2)]
-	table, offset, nearest := config.Key{}, 0, -1
+	table, offset, nearest := config.Key{}, d.afterOpeningComment(), -1
 	for _, statement := range config.Statements(d.text) {
 		shared := statement.Key.Shared(key)
 		if statement.Table.Shared(key) == len(statement.Table) && shared >= max(nearest, len(heading)) {
@@ -87,6 +87,19 @@ func (d *document) insert(key config.Key, value any) {
 		table, offset = heading, len(d.text)
 	}
 	d.text = d.text[:offset] + assignment(key[len(table):], value) + newline + d.text[offset:]
+}
+
+// afterOpeningComment returns where the blank line ends that sets a comment on the whole file apart, or 0.
+func (d *document) afterOpeningComment() int {
+	offset := 0
+	for line := range strings.Lines(d.text) {
+		if offset += len(line); strings.TrimSpace(line) == "" {
+			return offset
+		} else if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			return 0
+		}
+	}
+	return offset
 }
 
 func assignment(key config.Key, value any) string { return key.String() + " = " + Literal(value) }

@@ -15,6 +15,7 @@ import (
 func TestChangesAddUp(t *testing.T) {
 	starts := []string{
 		"# kept",
+		"# opening\n\n# kept\n[aliases]\n",
 		"aliases.a = 'x' # kept\r\n",
 		"# kept\nproviders = { p = { api = 'x' } }\n",
 		"# kept\n[providers.p.params]\nA = '''\n[x]\n'''\n[aliases]\n",
@@ -22,10 +23,10 @@ func TestChangesAddUp(t *testing.T) {
 	}
 	keys := []string{"model", "aliases.a", "aliases.b", "providers.p.api", "providers.p.params.A", "providers.p.params.B", "providers.q.key_command"}
 	path := filepath.Join(t.TempDir(), "config.toml")
-	t.Setenv("KUMI_CONFIG", path)
+	file := &File{File: config.File{Path: path}}
 	read := func() (map[string]any, string) {
 		content, _ := os.ReadFile(path)
-		values, err := config.Parse(path, content)
+		values, err := file.Values(content)
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, content)
 		}
@@ -46,9 +47,9 @@ func TestChangesAddUp(t *testing.T) {
 			var err error
 			if want[key] = value; random.IntN(4) == 0 {
 				delete(want, key)
-				err = Unset(t.Context(), key)
+				err = file.Unset(t.Context(), key)
 			} else {
-				_, err = Set(t.Context(), key, value)
+				_, err = file.Set(t.Context(), key, value)
 			}
 			got, after := read()
 			if err != nil || !maps.Equal(got, want) || strings.Contains(before, "\n# kept") && !strings.Contains(after, "# kept") {

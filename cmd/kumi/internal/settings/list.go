@@ -15,27 +15,28 @@ import (
 // IsList reports whether key names a list. A param is none, though it takes one: it takes anything.
 func IsList(key config.Key) bool {
 	setting := settingOf(key)
-	return setting != nil && setting.Check(key, []any{}) == nil && setting.Check(key, false) != nil
+	var users config.File
+	return setting != nil && users.Check(*setting, key, []any{}) == nil && users.Check(*setting, key, false) != nil
 }
 
 // Add checks an item, saves it at the end of a list that lacks it, and returns the list's key.
-func Add(ctx context.Context, typedKey, typedItem string) (config.Key, error) {
+func (f *File) Add(ctx context.Context, typedKey, typedItem string) (config.Key, error) {
 	key, setting, err := keyToSave(typedKey, typedItem)
 	if err != nil {
 		return nil, err
 	}
 	// Text comes first, so that the pattern true, or one in quotes, is saved as typed.
 	item := any(typedItem)
-	if number, isNumber := parseValue(typedItem).(int64); isNumber && setting.Check(key, []any{item}) != nil {
+	if number, isNumber := parseValue(typedItem).(int64); isNumber && f.Check(setting, key, []any{item}) != nil {
 		item = number
 	}
-	if err := setting.Check(key, []any{item}); err != nil {
+	if err := f.Check(setting, key, []any{item}); err != nil {
 		return nil, exit.Errorf(exit.Usage, "cannot add that to %s, which %w", key, err)
 	}
 	if !IsList(key) {
 		return nil, exit.Errorf(exit.Usage, "%s is not a list; use kumi config set", key)
 	}
-	return key, change(ctx, func(doc *document) error {
+	return key, f.change(ctx, func(doc *document) error {
 		old := At(doc.table, key)
 		items, isList := old.([]any)
 		if old != nil && !isList {

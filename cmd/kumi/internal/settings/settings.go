@@ -1,4 +1,4 @@
-// Package settings changes the user's settings file.
+// Package settings changes a settings file, the user's or a project's.
 //
 // It edits the text and does not encode it anew, since the comments and the
 // order are the user's. The result is parsed before it is saved.
@@ -6,11 +6,6 @@ package settings
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,9 +14,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"kumi/lib/config"
-	"kumi/lib/dirs"
 	"kumi/lib/exit"
-	"kumi/lib/files"
 )
 
 // ParseKey reads a key as people type it: a name with dots, such as llama.cpp, needs no quotes.
@@ -64,7 +57,7 @@ func settingOf(key config.Key) *config.Setting {
 }
 
 // Set checks a value, saves it, and returns its key.
-func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
+func (f *File) Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
 	key, setting, err := keyToSave(typedKey, typedValue)
 	if err != nil {
 		return nil, err
@@ -76,10 +69,10 @@ func Set(ctx context.Context, typedKey, typedValue string) (config.Key, error) {
 	if holdsNull(value) {
 		return nil, exit.Errorf(exit.Usage, "TOML has no null; unset %s, or pass the value with -o", key)
 	}
-	if err := setting.Check(key, value); err != nil {
+	if err := f.Check(setting, key, value); err != nil {
 		return nil, exit.Errorf(exit.Usage, "%s %w", key, err)
 	}
-	return key, change(ctx, func(doc *document) error {
+	return key, f.change(ctx, func(doc *document) error {
 		doc.set(key, value)
 		return nil
 	})
@@ -105,9 +98,9 @@ func parseValue(typed string) any {
 }
 
 // Unset removes a key and all below it, known or not.
-func Unset(ctx context.Context, typedKey string) error {
+func (f *File) Unset(ctx context.Context, typedKey string) error {
 	found := false
-	err := change(ctx, func(doc *document) error {
+	err := f.change(ctx, func(doc *document) error {
 		key, _ := exactKey(typedKey)
 		if key == nil || At(doc.table, key) == nil {
 			key = find(doc.table, strings.ReplaceAll(typedKey, `"`, ""))
@@ -137,36 +130,4 @@ func find(table map[string]any, typed string) config.Key {
 		}
 	}
 	return nil
-}
-
-// change edits the file under a lock, so that no parallel change is lost.
-func change(ctx context.Context, edit func(*document) error) error {
-	path, err := config.UserFile()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
-		return err
-	}
-	lock, err := files.Lock(ctx, filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	text, table, err := config.Syntax(path, content)
-	if err != nil {
-		return err
-	}
-	doc := &document{text, table}
-	if err := edit(doc); err != nil || doc.text == text {
-		return err
-	}
-	if _, _, err := config.Syntax(path, []byte(doc.text)); err != nil {
-		return fmt.Errorf("that change does not fit how %s is written; make it in an editor", path)
-	}
-	return files.Replace(path, []byte(doc.text))
 }

@@ -11,6 +11,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/wire"
 )
 
@@ -40,7 +41,7 @@ func (s Store) Candidates(path, here string, named bool) ([]Candidate, error) {
 		for _, entry := range local.Entries {
 			candidate := s.adopt(entry, key.Str)
 			switch {
-			case !sameFile(key.Str, here) && !sameFile(key.Str, dirs.Repository(here)):
+			case !files.Same(key.Str, here) && !files.Same(key.Str, dirs.Repository(here)):
 				candidate.Skip, candidate.Err = fmt.Sprintf("it is only for %s; import it from there", key.Str), nil
 			case slices.ContainsFunc(project.Get("disabledMcpServers").Array(), func(name gjson.Result) bool { return name.Str == entry.Spelt }):
 				candidate.Skip, candidate.Err = "it is disabled", nil

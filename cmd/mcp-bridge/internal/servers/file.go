@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/input"
 )
 
@@ -42,17 +42,8 @@ func Read(path string) (*File, error) {
 	return Parse(path, content)
 }
 
-// readPlain never waits for a pipe's writer, nor reads a device.
 func readPlain(path string) ([]byte, error) {
-	const most = 64 << 20 // Claude Code keeps its history beside its servers
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() || info.Size() > most {
-		return nil, fmt.Errorf("%s is not a plain file of at most %d MB", path, most>>20)
-	}
-	return os.ReadFile(path)
+	return files.ReadPlain(path, 64<<20) // Claude Code keeps its history beside its servers
 }
 
 // Parse finds the entries in a file's content, and does not look into them.

@@ -1,0 +1,69 @@
+package preview
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"kumi/cmd/kumi/internal/suite"
+	"kumi/lib/config"
+	"kumi/lib/wire"
+)
+
+func ofServers(ctx context.Context, project *config.Project, exact bool) (effects Effects, _ error) {
+	content := project.Files[config.MCPFile]
+	if len(content) == 0 {
+		return nil, nil
+	}
+	args := []string{"preview", filepath.Join(project.Dir, config.MCPFile)}
+	if exact {
+		args = append(args, "--show-values")
+	}
+	var listed struct {
+		Servers []wire.MCPPreview `json:"servers"`
+	}
+	if err := suite.Ask(ctx, content, &listed, "mcp-bridge", args...); err != nil {
+		return nil, err
+	}
+	for _, server := range listed.Servers {
+		effects = append(effects, ofServer(server)...)
+	}
+	return effects, nil
+}
+
+func ofServer(server wire.MCPPreview) Effects {
+	name := "MCP server " + server.Name
+	if server.Disabled {
+		off := Effect{Kind: other, Subject: name + " is disabled"}
+		if server.Replaces {
+			off.Notes = []string{"so yours of that name is off here"}
+		}
+		return Effects{off}
+	}
+	effects := Effects{{sendsKeys, name + ": " + server.Target, server.Details}}
+	own := &effects[0]
+	if server.Replaces {
+		own.Notes = append(own.Notes, "replaces your server of that name")
+	}
+	if server.Error != "" {
+		own.Notes = append(own.Notes, "cannot be used as it is: "+server.Error)
+	}
+	given := "your variables " + strings.Join(server.Variables, ", ")
+	if len(server.Variables) == 1 {
+		given = "your variable " + server.Variables[0]
+	}
+	if server.Starts {
+		own.Kind = startsPrograms
+	}
+	if len(server.Variables) > 0 {
+		if server.Starts {
+			effects = append(effects, Effect{Kind: sendsKeys, Subject: name + " is given " + given})
+		} else {
+			own.Notes = append(own.Notes, "is given "+given)
+		}
+	}
+	if server.Helper != "" {
+		effects = append(effects, Effect{startsPrograms, "the headersHelper of " + name + ": " + server.Helper, []string{"is run by sh at each connection"}})
+	}
+	return effects
+}
