@@ -64,7 +64,7 @@ func (u *setup) chooseProvider() error {
 		}
 	}
 	rest = slices.Insert(rest, min(len(rest), 6), screen.Item{Label: another, Detail: "any OpenAI-style API, by its address"})
-	list.Items = append(ready, rest...)
+	list.Items = slices.Concat(ready, rest)
 	chosen, err := u.Choose(list)
 	u.name, u.isNew = chosen.Label, chosen.Label == another
 	return err

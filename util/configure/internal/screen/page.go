@@ -91,7 +91,8 @@ func (v *view) draw(least int, lay func(draw.Size) body) {
 	if v.hidden = max(0, len(text)-fits); v.hidden > 0 && fits > 1 {
 		v.hidden++
 		v.scrolled = max(0, min(v.scrolled, v.hidden))
-		text = append(text[v.scrolled:][:fits-1], styled.Row{span(styled.Dim, "… PgDn and PgUp scroll")})
+		text = text[v.scrolled:][:fits-1]
+		text = append(text, styled.Row{span(styled.Dim, "… PgDn and PgUp scroll")})
 	}
 	if text = text[:min(len(text), fits)]; len(text) > 0 {
 		rows, room = append(append(rows, text...), nil), room-len(text)-1
