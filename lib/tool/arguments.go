@@ -16,6 +16,21 @@ import (
 	"kumi/lib/term"
 )
 
+// LiteralVariable is set for a program whose arguments were made from JSON. The programs that it starts do not get it.
+const LiteralVariable = "KUMI_LITERAL"
+
+var literal bool
+
+func takeLiteral() {
+	if _, literal = os.LookupEnv(LiteralVariable); literal {
+		_ = os.Unsetenv(LiteralVariable)
+	}
+}
+
+// Literal reports whether a text among the arguments is only text, and names neither a file nor stdin.
+// It is for a program that has more ways to name them than a Kind can escape.
+func Literal() bool { return literal }
+
 type argument struct {
 	name               string
 	optional, repeated bool

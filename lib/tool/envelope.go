@@ -19,6 +19,11 @@ func SetData(ctx context.Context, name string, value any) {
 	ctx.Value(invocationKey{}).(*invocation).data[name] = value
 }
 
+const alwaysJSON = "alwaysJSON"
+
+// AlwaysJSON returns the Metadata of a command that prints the envelope unasked.
+func AlwaysJSON() map[string]any { return map[string]any{alwaysJSON: true} }
+
 type envelope struct {
 	OK       bool           `json:"ok"`
 	Tool     string         `json:"tool"`

@@ -26,32 +26,49 @@ func printHelp(w io.Writer, _ string, data any) {
 	if len(commands) > 0 && cmd.ArgsUsage == "" {
 		usage += "COMMAND"
 	}
-	about, examples, _ := strings.Cut(cmd.Description, examplesHeading)
+	about, examples := aboutAndExamples(cmd)
 
 	fmt.Fprintf(&page, "%s: %s\n", cmd.FullName(), cmd.Usage)
 	section("USAGE", []string{strings.TrimSpace(usage)})
 	section("DESCRIPTION", strings.Split(about, "\n"))
 	section("COMMANDS", commands)
 	section("OPTIONS", optionLines(append(cmd.VisibleFlags(), cmd.VisiblePersistentFlags()...)))
-	section("EXAMPLES", strings.Split(examples, "\n"))
+	section("EXAMPLES", examples)
 
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	_, _ = io.WriteString(columns, page.String())
 	_ = columns.Flush()
 }
 
+func aboutAndExamples(cmd *cli.Command) (about string, examples []string) {
+	about, lines, found := strings.Cut(cmd.Description, examplesHeading)
+	if found {
+		examples = strings.Split(lines, "\n")
+	}
+	return about, examples
+}
+
 func optionLines(flags []cli.Flag) []string {
 	var lines []string
 	for _, flag := range flags {
-		names, usage := flag.Names(), flag.(cli.DocGenerationFlag).GetUsage()
-		spelling := "    --" + names[0]
-		if len(names) > 1 && len(names[1]) == 1 {
-			spelling = "-" + names[1] + ", --" + names[0]
+		line := "    "
+		short, value := spelling(flag)
+		if short != "" {
+			line = short + ", "
 		}
-		if quoted := strings.Split(usage, "`"); len(quoted) > 2 {
-			spelling += " " + quoted[1]
-		}
-		lines = append(lines, spelling+"\t"+strings.ReplaceAll(usage, "`", ""))
+		line += strings.TrimSpace("--" + flag.Names()[0] + " " + value)
+		lines = append(lines, line+"\t"+strings.ReplaceAll(flag.(cli.DocGenerationFlag).GetUsage(), "`", ""))
 	}
 	return lines
+}
+
+// spelling returns a flag's short form and the word that stands for its value, where it has them.
+func spelling(flag cli.Flag) (short, value string) {
+	if names := flag.Names(); len(names) > 1 && len(names[1]) == 1 {
+		short = "-" + names[1]
+	}
+	if quoted := strings.Split(flag.(cli.DocGenerationFlag).GetUsage(), "`"); len(quoted) > 2 {
+		value = quoted[1]
+	}
+	return short, value
 }

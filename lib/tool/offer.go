@@ -83,8 +83,6 @@ func (o Offer) Metadata() map[string]any { return map[string]any{offered: o} }
 // DescribedOffer is an Offer as --describe prints it.
 type DescribedOffer struct {
 	Offer
-	// About is the command's help, less its examples.
-	About      string      `json:"about,omitzero"`
 	Parameters []Parameter `json:"parameters"`
 }
 
@@ -103,7 +101,6 @@ func offerOf(cmd *cli.Command, schema Schema) (*DescribedOffer, error) {
 		return nil, nil
 	}
 	described := &DescribedOffer{Offer: offer}
-	described.About, _, _ = strings.Cut(cmd.Description, examplesHeading)
 	plain := strings.Fields(offer.Takes)
 	for i, word := range append(plain, strings.Fields(offer.Risky)...) {
 		word, required := strings.CutSuffix(word, "!")

@@ -72,6 +72,10 @@ type invocation struct {
 
 func (call *invocation) run(ctx context.Context, root *cli.Command) (err error) {
 	defer crash.Recover(&err)
+	takeLiteral()
+	if len(os.Args) > 3 && os.Args[1] == SuggestFlag {
+		return suggest(os.Args[2], os.Args[3], os.Args[4:])
+	}
 	root.Version = version.Number
 	root.Writer, root.ErrWriter = term.Stdout, term.Stderr
 	root.Flags = append(root.Flags,
@@ -114,7 +118,7 @@ func (call *invocation) adopt(cmd *cli.Command) {
 			call.wantsJSON = false
 			return describe(cmd.Root())
 		}
-		if call.wantsJSON {
+		if call.wantsJSON = call.wantsJSON || cmd.Metadata[alwaysJSON] != nil; call.wantsJSON {
 			cmd.Writer = &call.text
 			for _, other := range []string{"events", "rpc"} {
 				if slices.Contains(cmd.FlagNames(), other) {
@@ -142,7 +146,7 @@ func (call *invocation) usageError(_ context.Context, cmd *cli.Command, err erro
 	if end := slices.Index(flags, "--"); end >= 0 {
 		flags = flags[:end]
 	}
-	call.wantsJSON = slices.Contains(flags, "--json")
+	call.wantsJSON = slices.Contains(flags, "--json") || cmd.Metadata[alwaysJSON] != nil
 	err = Usagef(cmd, "%v", err)
 	if slices.Contains(flags, "--events") && !call.wantsJSON {
 		return rpc.Events(term.Stdout).Finish(nil, err)

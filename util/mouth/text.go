@@ -10,7 +10,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"kumi/lib/confine"
 	"kumi/lib/exit"
 	"kumi/lib/frontmatter"
 	"kumi/lib/input"
@@ -24,17 +23,16 @@ const mostCharacters = 1_000_000
 
 var errTooLong = exit.Errorf(exit.Usage, "the text is over the limit of a million characters; divide it")
 
-// served says that the arguments are another program's, and so name neither a file nor stdin.
-func served() bool { return os.Getenv(confine.ServedVariable) != "" }
-
-func isStdin(cmd *cli.Command) bool { return cmd.NArg() == 1 && cmd.Args().First() == "-" && !served() }
+func isStdin(cmd *cli.Command) bool {
+	return cmd.NArg() == 1 && cmd.Args().First() == "-" && !tool.Literal()
+}
 
 // textOf returns the text that the arguments are, or name.
 func textOf(ctx context.Context, cmd *cli.Command) (text string, err error) {
 	switch {
 	case isStdin(cmd):
 		text, err = input.Prompt{}.Read(ctx)
-	case served() && strings.HasSuffix(cmd.ArgsUsage, "…"):
+	case tool.Literal() && strings.HasSuffix(cmd.ArgsUsage, "…"):
 		text = strings.Join(cmd.Args().Slice(), " ")
 	default:
 		if text, err = tool.Words(cmd); err == nil {
@@ -47,7 +45,7 @@ func textOf(ctx context.Context, cmd *cli.Command) (text string, err error) {
 // documentOf is textOf for a text so long that it is seldom typed: the bare name of a file will do.
 func documentOf(ctx context.Context, cmd *cli.Command) (string, error) {
 	name := cmd.Args().First()
-	if isStdin(cmd) || served() || strings.HasPrefix(name, "@") {
+	if isStdin(cmd) || tool.Literal() || strings.HasPrefix(name, "@") {
 		return textOf(ctx, cmd)
 	}
 	switch info, err := os.Stat(name); {

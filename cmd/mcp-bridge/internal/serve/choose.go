@@ -6,20 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/lib/described"
 	"kumi/lib/exit"
 	"kumi/lib/tool"
 )
 
 // Choose returns the tools that match the patterns, or with none the default ones.
 func Choose(ctx context.Context, patterns []string) ([]*Tool, error) {
-	programs, err := siblings(ctx)
+	programs, err := described.Programs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []*Tool
 	for _, program := range programs {
 		for _, command := range program.Commands {
-			all = append(all, toolsOf(command)...)
+			for _, offered := range described.Offered(command) {
+				all = append(all, &Tool{offered})
+			}
 		}
 	}
 	if len(all) == 0 {
@@ -44,7 +47,7 @@ func Choose(ctx context.Context, patterns []string) ([]*Tool, error) {
 // match returns the tools that one pattern chooses, and opens the risky flag that it may name.
 func match(pattern string, all []*Tool) (matched []*Tool, err error) {
 	glob, flag, hasFlag := strings.Cut(pattern, ":")
-	glob = underscored(glob)
+	glob = described.Underscored(glob)
 	if _, err := path.Match(glob, ""); err != nil {
 		return nil, exit.Errorf(exit.Usage, "%.60q is not a pattern; use a name, with * for any characters", pattern)
 	}
@@ -53,7 +56,7 @@ func match(pattern string, all []*Tool) (matched []*Tool, err error) {
 		names = append(names, t.Name)
 		// No wildcard stands for the name of a program that can do more than the default ones.
 		mustBeNamed := t.Offer.Effect != tool.Reads && t.Offer.Effect != tool.Generates || t.Offer.Private || hasFlag
-		if !t.matches(glob) || mustBeNamed && !strings.HasPrefix(glob, t.Command[0]) {
+		if !t.Matches(glob) || mustBeNamed && !strings.HasPrefix(glob, t.Command[0]) {
 			continue
 		}
 		for _, parameter := range t.Offer.Parameters {
@@ -72,15 +75,4 @@ func match(pattern string, all []*Tool) (matched []*Tool, err error) {
 		return nil, exit.Errorf(exit.Usage, "%.60q is no flag that can be added; use one of: %s", pattern, strings.Join(risky, ", "))
 	}
 	return nil, exit.Errorf(exit.Usage, "no tool matches %.60q; spell out one of: %s", pattern, strings.Join(names, ", "))
-}
-
-// matches reports whether glob fits the tool, or a command above it.
-func (t *Tool) matches(glob string) bool {
-	for depth := range t.Command {
-		if fits, _ := path.Match(glob, underscored(strings.Join(t.Command[:depth+1], " "))); fits {
-			return true
-		}
-	}
-	fits, _ := path.Match(glob, t.Name)
-	return fits
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"kumi/lib/confine"
+	"kumi/lib/described"
 	"kumi/lib/sibling"
 	"kumi/lib/term"
 )
@@ -31,17 +32,17 @@ type ended struct {
 	status error
 }
 
-func run(ctx context.Context, line commandLine, dir string, progress func(string)) (*ended, error) {
-	path, err := sibling.Path(line.words[0])
+func run(ctx context.Context, line described.CommandLine, dir string, progress func(string)) (*ended, error) {
+	path, err := sibling.Path(line.Words[0])
 	if err != nil {
 		return nil, err
 	}
 	e := &ended{stderr: tail{progress: progress}}
-	cmd := exec.CommandContext(ctx, path, line.words[1:]...)
+	cmd := exec.CommandContext(ctx, path, line.Words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &e.stdout, &e.stderr
-	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program, confine.ServedVariable+"=1")
-	if line.stdin != "" {
-		cmd.Stdin = strings.NewReader(line.stdin)
+	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program, confine.ServedVariable+"=1", described.Variable)
+	if line.Stdin != "" {
+		cmd.Stdin = strings.NewReader(line.Stdin)
 	}
 	// A session of its own has no terminal to ask on, and is one process group.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

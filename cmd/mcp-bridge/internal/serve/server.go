@@ -97,7 +97,7 @@ func (s *Server) call(ctx context.Context, t *Tool, request *mcp.CallToolRequest
 	case <-ctx.Done():
 		return nil, errors.New("the call was cancelled before it ran")
 	}
-	line, err := t.commandLine(request.Params.Arguments, s.workspace)
+	line, err := t.CommandLine(request.Params.Arguments, t.checkIn(s.workspace))
 	if err != nil {
 		return nil, err
 	}
