@@ -14,6 +14,7 @@ import (
 )
 
 func main() {
+	tool.Suggests(suggesters())
 	tool.Main(&cli.Command{
 		Name:  "chat",
 		Usage: "keep conversations as folders of Markdown",

@@ -23,6 +23,7 @@ import (
 )
 
 func main() {
+	tool.Suggests(suggesters())
 	tool.Filter(&cli.Command{
 		Name:      "llm",
 		Usage:     "ask a model, and stream the answer",

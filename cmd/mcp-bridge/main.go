@@ -15,6 +15,7 @@ import (
 )
 
 func main() {
+	tool.Suggests(suggesters())
 	runtime.GOMAXPROCS(1) // waking a second thread costs a tenth of a call
 	tool.Main(&cli.Command{
 		Name: "mcp-bridge", Usage: "use MCP servers from the shell, and serve kumi's commands as MCP tools",

@@ -10,6 +10,7 @@ import (
 )
 
 func main() {
+	tool.Suggests(suggesters())
 	root := &cli.Command{
 		Name:  "kumi",
 		Usage: "language models in the Unix shell",
@@ -28,6 +29,11 @@ func main() {
 			keyCommand(),
 			trustCommand(),
 			envCommand(),
+			toolsCommand(),
+			callCommand(),
+			completionCommand(),
+			completeCommand(),
+			manCommand(),
 		},
 	}
 	if len(os.Args) > 1 && os.Args[1] != "help" && root.Command(os.Args[1]) == nil {

@@ -29,6 +29,16 @@ func (s *Schema) Required() (names []string) {
 	return names
 }
 
+// Members yields the name and description of each argument.
+func (s *Schema) Members(yield func(name, about string) bool) {
+	f := s.asObject().mayBe(object)[0]
+	for _, name := range f.names {
+		if member, _ := f.member(name); !yield(name, member.keyword("description").Str) {
+			return
+		}
+	}
+}
+
 // Example returns the least that a call needs as words for a shell, with capitals for what is to be filled in.
 func (s *Schema) Example() (words []string) {
 	f := s.asObject().mayBe(object)[0]
