@@ -4,17 +4,23 @@ VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=urfave_cli_no_template,urfave_cli_no_completion
 export CGO_ENABLED := 0
 FLAGS := -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
-PROGRAMS := ./cmd/... ./util/doc/doc-pdf ./util/hands/hands-onnx $(filter-out ./util/bench ./util/demo,$(wildcard ./util/*))
+PROGRAMS := ./cmd/... ./util/doc/doc-pdf ./util/hands/hands-onnx $(filter-out ./util/bench ./util/demo ./util/dist,$(wildcard ./util/*))
 AREA ?= all
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
 TYPECHECK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kumi-test/typecheck
 # Linux caches a file that the linker wrote in small pages, and a copy in large ones, which starts a tenth sooner.
 recopy = for program in "$(1)"/*; do [ -d "$$program" ] || { cp "$$program" "$$program.new" && mv -f "$$program.new" "$$program"; } || exit; done
 
-.PHONY: build demo test test-race test-real lint bench
+.PHONY: build dist demo test test-race test-real lint bench
 
 build:
 	go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" $(PROGRAMS)
 	@$(call recopy,$${KUMI_BUILD_DIR:-bin})
+
+dist: build
+	@PROGRAM_NAMES=$$(go list -f '{{if eq .Name "main"}}{{.ImportPath}}{{end}}' $(PROGRAMS) | sed 's|.*/||') \
+		util/dist/dist.sh "$(DIST)" "$(VERSION)" $(PLATFORMS)
 
 demo: build
 	@util/demo/demo.sh "$$PWD/bin"
@@ -34,7 +40,7 @@ test-real: build
 lint:
 	go vet ./...
 	golangci-lint run ./...
-	shellcheck install.sh .ci/run util/demo/demo.sh $$(find testdata -name '*.sh')
+	shellcheck install.sh .ci/run util/demo/demo.sh util/dist/*.sh cmd/kumi/internal/complete/scripts/*.bash $$(find testdata -name '*.sh')
 	mkdir -p "$(TYPECHECK)" && cp cmd/channel-listener/example/* "$(TYPECHECK)"
 	cd "$(TYPECHECK)" && npm install --silent --no-audit --no-fund --ignore-scripts typescript@7.1.2 @types/node@20.9.5 && \
 		npx tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext --types node *.mjs && \
