@@ -23,6 +23,9 @@ func TestReal(t *testing.T) {
 	if area == "" {
 		t.Skip("downloads runtimes and models; run make test-real")
 	}
+	if area == installArea {
+		t.Skip("this area is TestRealInstall's")
+	}
 	root := filepath.Join(scripttest.Root(), "testdata", "real")
 	pattern := area
 	if area == "all" {
@@ -34,7 +37,7 @@ func TestReal(t *testing.T) {
 	}
 	in := install(t)
 	for _, script := range scripts {
-		if folder := filepath.Base(filepath.Dir(script)); folder != dialectsArea {
+		if folder := filepath.Base(filepath.Dir(script)); folder != dialectsArea && folder != installArea {
 			runScript(t, folder, in.params(t), script)
 		}
 	}

@@ -14,7 +14,7 @@ esac
 
 share=$root/usr/share home=$root/usr/lib/kumi
 mkdir -p "$root/DEBIAN" "$root/usr/bin" "$home/share/man/man1" "$share/man/man1" "$share/zsh/vendor-completions" "$share/doc/kumi"
-ln "$from"/bin/* "$home"
+cp "$from"/bin/* "$home" # a hard link would change them under tar, which runs meanwhile
 ln -s ../lib/kumi/kumi "$root/usr/bin/kumi"
 cp -R "$from/share/bash-completion" "$from/share/fish" "$from/share/kumi" "$share"
 ln -s ../../../share/kumi "$home/share/kumi"
