@@ -14,6 +14,7 @@ import (
 
 	"kumi/lib/config"
 	"kumi/lib/daemon"
+	"kumi/lib/desktop"
 	"kumi/lib/exit"
 	"kumi/lib/reach"
 	"kumi/lib/rpc"
@@ -21,7 +22,6 @@ import (
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 	"kumi/util/browse/internal/browser"
-	"kumi/util/browse/internal/launch"
 )
 
 const (
@@ -53,7 +53,7 @@ func setupFor(cmd *cli.Command, apart bool) (browser.Setup, error) {
 		Program: settings.Browse.Program, Idle: settings.Browse.Idle, Offline: settings.Offline,
 		Connect: cmd.String("connect"), Throwaway: reach.ForModel() || apart,
 	}
-	setup.Window = !setup.Throwaway && !cmd.Bool("headless") && !settings.Browse.Headless && launch.HasDisplay()
+	setup.Window = !setup.Throwaway && !cmd.Bool("headless") && !settings.Browse.Headless && desktop.HasDisplay()
 	if setup.Throwaway && !reach.ForModel() {
 		setup.Idle = min(setup.Idle, dumpIdle)
 	}
@@ -82,7 +82,7 @@ func dial(ctx context.Context, request browser.Request) (net.Conn, error) {
 	case command != "open" && !request.Apart() && command != "allow":
 		return nil, browser.ErrNoPage
 	default:
-		if setup.Program, err = launch.Find(setup.Program); err != nil {
+		if setup.Program, err = desktop.Chromium(setup.Program); err != nil {
 			return nil, err
 		}
 	}

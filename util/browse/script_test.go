@@ -19,14 +19,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"kumi/lib/desktop"
 	"kumi/lib/scripttest"
-	"kumi/util/browse/internal/launch"
 )
 
 func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
 
 func TestScripts(t *testing.T) {
-	program, err := launch.Find("")
+	program, err := desktop.Chromium("")
 	if err != nil {
 		t.Skip(err)
 	}

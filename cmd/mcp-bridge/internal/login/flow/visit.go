@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 
 	"kumi/cmd/mcp-bridge/internal/login"
+	"kumi/lib/desktop"
 	"kumi/lib/exit"
 	"kumi/lib/input"
 	"kumi/lib/term"
@@ -39,7 +40,7 @@ func (f Flow) visit(ctx context.Context, page *url.URL, callback *callback) (*au
 	defer stop(nil)
 	asking.Go(func() {
 		if !f.NoBrowser {
-			err := input.Cancellable(waiting, func() error { return browse(page.String()) })
+			err := input.Cancellable(waiting, func() error { return desktop.Browse(page.String()) })
 			if err == nil || waiting.Err() != nil {
 				return
 			}

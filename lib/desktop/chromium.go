@@ -1,4 +1,4 @@
-package launch
+package desktop
 
 import (
 	"os"
@@ -16,8 +16,8 @@ var (
 	applications = []string{"Chromium", "Google Chrome", "Microsoft Edge", "Brave Browser"}
 )
 
-// Find returns the browser that the setting names, or else the first that is installed.
-func Find(setting string) (string, error) {
+// Chromium returns the browser that the setting names, or else the first that is installed.
+func Chromium(setting string) (string, error) {
 	if setting != "" {
 		path, err := exec.LookPath(setting)
 		if err != nil {

@@ -1,4 +1,5 @@
-package flow
+// Package desktop finds and opens the user's browser.
+package desktop
 
 import (
 	"cmp"
@@ -11,9 +12,9 @@ import (
 	"syscall"
 )
 
-// browse returns when a browser has ended, which may be long after the login. By custom,
+// Browse returns when a browser has ended, which may be long after it has shown the address. By custom,
 // BROWSER is a list of commands to try, in which %s may stand for the address.
-func browse(address string) (err error) {
+func Browse(address string) (err error) {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
@@ -30,12 +31,19 @@ func browse(address string) (err error) {
 		for i, arg := range args {
 			args[i] = strings.ReplaceAll(arg, "%s", address)
 		}
-		command := exec.Command(words[0], args...)
-		command.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C here must not close the user's browser
-		if err = command.Run(); err == nil {
+		if err = Run(words[0], args...); err == nil {
 			return nil
 		}
-		err = fmt.Errorf("%s: %w", words[0], err)
 	}
 	return err
+}
+
+// Run runs a browser, which a Ctrl-C here does not close.
+func Run(program string, args ...string) error {
+	command := exec.Command(program, args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := command.Run(); err != nil {
+		return fmt.Errorf("%s: %w", program, err)
+	}
+	return nil
 }
