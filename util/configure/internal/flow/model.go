@@ -154,14 +154,19 @@ func (u *setup) typeModel() error {
 }
 
 func (u *setup) chooseModel(models []wire.Model) error {
-	const columns = "%7s %8s %8s"
+	const columns = "%7s %7s %8s"
 	list := screen.List{Page: screen.Page{Title: "Model"}}
 	for _, model := range models {
 		item := screen.Item{Label: strings.TrimPrefix(model.ID, u.name+"/")}
-		if input, output := "-", "-"; model.Price != nil || model.Context > 0 {
-			if model.Price != nil {
-				input, output = dollars(model.Price.Input), dollars(model.Price.Output)
-			}
+		input, output, facts := "-", "-", []string{}
+		if model.Context > 0 {
+			facts = append(facts, tokens(model.Context)+" context")
+		}
+		if model.Price != nil {
+			input, output = dollars(model.Price.Input), dollars(model.Price.Output)
+			facts = append(facts, "$"+input+" in and $"+output+" out for 1M tokens")
+		}
+		if item.Help = strings.Join(facts, ", "); len(facts) > 0 {
 			item.Detail, list.Heading = fmt.Sprintf(columns, tokens(model.Context), input, output), fmt.Sprintf(columns, "context", "$/M in", "$/M out")
 		}
 		list.Items = append(list.Items, item)

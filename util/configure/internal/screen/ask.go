@@ -71,15 +71,16 @@ func (s *secret) value() string { return strings.TrimSpace(s.text) }
 
 func (s *secret) lay(_ draw.Size, hint string) body {
 	count := utf8.RuneCountInString(s.value())
-	row := styled.Row{span(0, "> "+strings.Repeat("•", min(count, 12)))}
+	row := styled.Row{span(0, "> ")}
 	if count > 0 {
+		row = append(row, span(0, strings.Repeat("•", min(count, 12))+" "))
 		hint = fmt.Sprintf("%d typed", count)
 	}
 	return body{rows: []styled.Row{append(row, hinted(hint))}, cursor: true, column: row.Width()}
 }
 
 // hinted has brackets, so that a hint is not taken for an answer where there is no colour.
-func hinted(hint string) styled.Span { return span(styled.Dim, " ("+hint+")") }
+func hinted(hint string) styled.Span { return span(styled.Dim, "("+hint+")") }
 
 // Question asks for a line of text.
 type Question struct {

@@ -114,8 +114,11 @@ func (c *chooser) lay(size draw.Size) (b body) {
 		details, hasHelp = max(details, styled.Row{span(0, item.Detail)}.Width()), hasHelp || item.Help != ""
 	}
 	cramped := labels+details+4 > size.Columns
-	labels = min(labels, max(size.Columns-4-details, size.Columns*3/5))
-	if c.Heading != "" {
+	least := min(labels, size.Columns*3/5)
+	labels = min(labels, max(size.Columns-4-details, least))
+	if c.Heading != "" && least+details+4 > size.Columns { // half a table says nothing, and the help has its figures
+		labels, details = size.Columns-2, 0
+	} else if c.Heading != "" {
 		b.rows = append(b.rows, styled.Row{styled.Spaces(labels + 4), span(styled.Dim, c.Heading)})
 	}
 	room := size.Rows - len(b.rows)
@@ -140,6 +143,9 @@ func (c *chooser) lay(size draw.Size) (b body) {
 		return b
 	}
 	for i, item := range c.shown[c.top:][:room] {
+		if details == 0 {
+			item.Detail = ""
+		}
 		b.rows = append(b.rows, item.row(c.top+i == c.selected, labels))
 	}
 	if b.rows = append(b.rows, position); hasHelp {
@@ -159,20 +165,20 @@ func (item Item) row(selected bool, labels int) styled.Row {
 		detail = styled.Green
 	}
 	label := styled.Row{span(mark, item.Mark), span(style, item.Label)}
-	if item.Detail == "" {
+	if label = cutMiddle(label, labels); item.Detail == "" {
 		return append(styled.Row{span(style, pointer)}, label...)
 	}
-	label = cut(label, labels)
 	return slices.Concat(styled.Row{span(style, pointer)}, label, styled.Row{styled.Spaces(labels - label.Width() + 2), span(detail, item.Detail)})
 }
 
-// help gives what the item's row has no room for, or else its Help.
+// help also gives what the item's row has no room for.
 func (item Item) help(labels, width int) []styled.Row {
 	text := item.Help
+	if item.row(true, labels).Width() > width {
+		text = cmp.Or(text, item.Detail)
+	}
 	if (styled.Row{span(0, item.Mark+item.Label)}).Width() > labels {
-		text = item.Label + "  " + strings.Join(strings.Fields(item.Detail), " ")
-	} else if item.row(true, labels).Width() > width {
-		text = cmp.Or(item.Help, item.Detail)
+		text = item.Label + "\n" + text
 	}
 	rows := wrap(styled.Dim, text, width)
 	if len(rows) > helpRows {

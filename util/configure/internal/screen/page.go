@@ -164,6 +164,16 @@ func cut(row styled.Row, width int) styled.Row {
 	return append(styled.Fold(row, width-1)[0], span(styled.Dim, "…"))
 }
 
+// cutMiddle is for names, which often differ only in their ends.
+func cutMiddle(row styled.Row, width int) styled.Row {
+	if row.Width() <= width {
+		return row
+	}
+	last := row[len(row)-1]
+	end := styled.Span{Text: ansi.TruncateLeft(last.Text, ansi.StringWidth(last.Text)-width/2+1, ""), Style: last.Style}
+	return append(cut(row, max(2, width-styled.Row{end}.Width())), end)
+}
+
 // Read shows a text until the user leaves it.
 func (s *Screen) Read(page Page) error {
 	for v := s.view(page, "↑↓ scroll", "Esc back"); ; {

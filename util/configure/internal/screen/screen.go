@@ -62,7 +62,8 @@ func (s *Screen) take() error {
 
 // Close leaves the terminal as it was found.
 func (s *Screen) Close() {
-	put(ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor)
+	// After a resize, tmux would keep the rows above the cursor in its history.
+	put(ansi.CursorHomePosition + ansi.EraseScreenBelow + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor)
 	s.terminal.Release()
 }
 
