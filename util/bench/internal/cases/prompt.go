@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/creack/pty"
@@ -25,27 +26,37 @@ var agentPrompt = measure.Case{
 
 // typeUntil types a key once the program has taken the terminal, whose own echo is then off, and times the start until text shows.
 func typeUntil(text string) measure.Job {
-	return func(ctx context.Context, r *rig.Rig, client rig.Client) (sample rig.Sample, err error) {
-		ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-		defer cancel()
-		cmd, err := r.Command(ctx, client)
-		if err != nil {
-			return sample, err
-		}
-		cmd.Env = append(cmd.Environ(), "TERM=xterm")
-		start := time.Now()
-		tty, err := pty.Start(cmd)
-		if err != nil {
-			return sample, err
-		}
-		defer tty.Close()
-		screen := &screen{File: tty}
-		err = cmp.Or(screen.answer("\x1b[?2004h", "§"), screen.answer(text, ""))
-		sample.Time = rig.InMilliseconds(time.Since(start))
-		err = cmp.Or(err, screen.answer("ask mode", "\x15\x04"))
-		_, _ = screen.seen.ReadFrom(tty) // which ends in an error, when the program does
-		return sample, cmp.Or(err, cmd.Wait())
+	return func(ctx context.Context, r *rig.Rig, client rig.Client) (rig.Sample, error) {
+		return onTerminal(ctx, r, client, nil, []cue{{"\x1b[?2004h", "§"}, {text, ""}}, cue{"ask mode", "\x15\x04"})
 	}
+}
+
+// cue is a text to wait for, and the keys to type then.
+type cue struct{ text, keys string }
+
+// onTerminal times the start until the last of the timed cues. Those that follow must end the program.
+func onTerminal(ctx context.Context, r *rig.Rig, client rig.Client, env []string, timed []cue, leaving ...cue) (sample rig.Sample, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	cmd, err := r.Command(ctx, client)
+	if err != nil {
+		return sample, err
+	}
+	cmd.Env = append(append(cmd.Environ(), "TERM=xterm"), env...)
+	start := time.Now()
+	tty, err := pty.Start(cmd)
+	if err != nil {
+		return sample, err
+	}
+	defer tty.Close()
+	screen := &screen{File: tty}
+	for i, cue := range slices.Concat(timed, leaving) {
+		if err = cmp.Or(err, screen.answer(cue.text, cue.keys)); i < len(timed) {
+			sample.Time = rig.InMilliseconds(time.Since(start))
+		}
+	}
+	_, _ = screen.seen.ReadFrom(tty) // which ends in an error, when the program does
+	return sample, cmp.Or(err, cmd.Wait())
 }
 
 type screen struct {

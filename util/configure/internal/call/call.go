@@ -32,7 +32,7 @@ type Call struct {
 	Stdin string
 	// Data gets the envelope's, also after a failure.
 	Data any
-	// Attended leaves it the terminal, where a program that it starts may ask for a passphrase.
+	// Attended leaves it the terminal, as its stdin too, where it may ask for a passphrase.
 	Attended bool
 	// Watched makes its stderr a terminal, by which it knows that a person sees a bar or a question.
 	Watched bool
@@ -71,6 +71,9 @@ func (c Call) Run(ctx context.Context, progress func(string)) (warnings []string
 	}
 	cmd := exec.CommandContext(ctx, path, slices.Concat(c.Command[1:], []string{"--json", "--"}, c.Operands)...)
 	cmd.Env, cmd.Stdin = append(os.Environ(), sibling.CallerVariable+"="+term.Program), strings.NewReader(c.Stdin)
+	if c.Attended {
+		cmd.Stdin = os.Stdin
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.Attended}
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, windUp
 	stderr, toStderr, err := c.openStderr(cmd)
