@@ -23,7 +23,7 @@ import (
 func main() {
 	tool.Main(&cli.Command{
 		Name:  "configure",
-		Usage: "set up a model, keys, the agent, MCP servers and skills, on a terminal",
+		Usage: "set up a model, keys, the agent, MCP servers and skills",
 		Description: tool.Examples(
 			"With no model set, it leads from a provider to a first answer. Otherwise it opens on a menu.\nEach change is saved at once. Esc goes back, and Ctrl-C leaves.",
 			`kumi configure`,

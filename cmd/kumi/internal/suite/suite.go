@@ -64,6 +64,7 @@ var programs = []Tool{
 	{"job", shells, "run commands in the background, each with its own log and status"},
 	{"sandbox", shells, "run a command that writes only here, reads no credentials and has no network"},
 	{"checkpoint", shells, "save the state of a workspace, and take changes back"},
+	{"configure", Setup, "set up a model, keys, the agent, MCP servers and skills"},
 }
 
 // Programs returns those that are installed, less drivers, helpers and what works only in the agent's shell.
