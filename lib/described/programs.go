@@ -51,7 +51,7 @@ func Chosen(ctx context.Context, wanted func(name string) bool) ([]*tool.Descrip
 		asking.Go(func() {
 			var err error
 			if programs[i], err = remembered(ctx, filepath.Join(dir, entry.Name())); err != nil && ctx.Err() == nil {
-				term.Warn("the tools of %s are left out, as its --describe failed: %v; run install.sh again", entry.Name(), err)
+				term.Warn("the tools of %s are left out, as its --describe failed: %v; install kumi again", entry.Name(), err)
 			}
 		})
 	}

@@ -24,6 +24,10 @@ func TestShells(t *testing.T) {
 				t.Skip(err)
 			}
 			params := scripttest.Params(t, "completion", scripttest.Commands{"start": start, "enter": enter, "tab": tab})
+			params.Condition = func(string) (bool, error) { // the only one is [bash-completion]
+				_, err := os.Stat("/usr/share/bash-completion/bash_completion")
+				return err == nil, nil
+			}
 			setup := params.Setup
 			params.Setup = func(env *testscript.Env) error {
 				env.Values[shellKey{}] = &shell{}

@@ -57,7 +57,7 @@ func admit(value string, kind tool.Kind, within workspace.Folder) error {
 			return fmt.Errorf("%.60q could download and run any weights; use the user's alias for a local model, or give no model", value)
 		}
 	default:
-		return fmt.Errorf("is of the kind %s, which this mcp-bridge cannot check; the user must run install.sh again", kind)
+		return fmt.Errorf("is of the kind %s, which this mcp-bridge cannot check; the user must install kumi again", kind)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func Choose(ctx context.Context, patterns []string) ([]*Tool, error) {
 		}
 	}
 	if len(all) == 0 {
-		return nil, exit.Errorf(exit.Missing, "no program beside mcp-bridge offers a tool; run install.sh again")
+		return nil, exit.Errorf(exit.Missing, "no program beside mcp-bridge offers a tool; install kumi again")
 	}
 	if len(patterns) == 0 {
 		patterns = []string{"*"}

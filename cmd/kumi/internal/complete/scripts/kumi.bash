@@ -8,7 +8,7 @@ _kumi() {
 	} < <(command kumi __complete -- bash "${COMP_LINE:0:COMP_POINT}" "$2" 2>/dev/null)
 	case $use in
 	foreign) # PATH has changed; bash starts again, with that program's own completion
-		complete -r "${1##*/}" 2>/dev/null && return 124
+		[[ $1 != */* ]] && complete -r "$1" 2>/dev/null && return 124
 		;;
 	folders) compopt +o default -o dirnames 2>/dev/null ;;
 	words)
