@@ -1,0 +1,171 @@
+/** @import {App} from "./app.js" */
+/** @import {Diff, State, Update} from "./types.js" */
+/** @import {Choice} from "./dialogs.js" */
+import { act as actOn, follow, get, Refusal, sessionPath } from "./api.js";
+import { Composer } from "./composer.js";
+import { attempt, fault, toast, wordsOf } from "./controls.js";
+import { confirm } from "./dialogs.js";
+import { fill, h, redrawer } from "./dom.js";
+import { capital, count, dollars, several } from "./format.js";
+import { modelOption, modeOption } from "./options.js";
+import { linkTo, sessionChoices, titleOf } from "./sessions.js";
+import { createDock, createTail } from "./status.js";
+import { Transcript } from "./transcript.js";
+
+/** A cost that lacks some replies is given as a least. @param {State} state */
+function totals({ usage, unpriced, context, context_used }) {
+  if (usage.input_tokens + usage.output_tokens === 0) return "";
+  const cost = usage.cost ? (unpriced ? `at least ${dollars(usage.cost)}` : dollars(usage.cost)) : "";
+  const full = context > 0 && `${Math.round((100 * context_used) / context)}% of the context`;
+  return [`${count(usage.input_tokens + usage.output_tokens)} tokens`, cost, full].filter(Boolean).join(" · ");
+}
+
+/** The page of a stored session. */
+export class SessionPage {
+  /** @type {State | undefined} */
+  #state;
+  /** @type {Diff[]} */
+  #changes = [];
+  #changesOf = "";
+  #defaults = { model: "", mode: "" };
+  #name;
+  #app;
+  #left;
+  #setting;
+  #transcript;
+  #tail;
+  #dock;
+  #drawOptions;
+  #totals = h("p", "totals");
+  #trouble = h("div");
+
+  /** @param {App} app @param {string} name @param {AbortSignal} left */
+  constructor(app, name, left) {
+    this.#app = app;
+    this.#name = name;
+    this.#left = left;
+    const send = (/** @type {object} */ message) => this.#act("send", message);
+    this.composer = new Composer(name, send, () => this.#act("stop"));
+    this.#drawOptions = redrawer(this.composer.options);
+    const actions = {
+      act: this.#act,
+      takeBack: async (/** @type {string} */ id) => this.composer.restore(await this.#act("withdraw", { id })),
+      showChanges: () => app.explorer.open(""),
+      openSettings: app.openSettings,
+    };
+    this.#tail = createTail(actions);
+    this.#dock = createDock(actions);
+    this.#setting = {
+      workspace: "",
+      openFile: (/** @type {string} */ path) => attempt(() => app.explorer.open(path)),
+      resend: (/** @type {string} */ id, /** @type {string} */ text) => this.#act("resend", { id, text }),
+      retry: () => this.#retry(),
+      undo: () => this.#undo(),
+    };
+    const socket = follow(sessionPath(name), left, { hear: (update) => this.#hear(update) });
+    this.#transcript = new Transcript(this.#setting, this.#tail.element, socket.ask, left);
+    this.element = h("div", "session-page", this.#transcript.element, h("div", "column foot", this.#trouble, this.#dock.element, this.composer.element, this.#totals));
+    app.addEventListener("settings", () => this.#loadDefaults(), { signal: left });
+  }
+
+  title() {
+    return titleOf(this.#name);
+  }
+
+  /** @returns {(Choice | false)[]} */
+  choices() {
+    const { workspace, parent, warm } = this.#state ?? {};
+    const endShell = async () => {
+      const jobs = this.#state?.jobs.length ?? 0;
+      if (jobs === 0 || (await confirm("End the shell?", `${several(jobs, "running job")} will be stopped.`, "End"))) await this.#act("end-shell");
+    };
+    return [
+      !parent && { label: "Undo the last turn", icon: "undo", hint: workspace ? "Takes its changes to files back" : "Sets the question and answer aside", act: () => this.#undo() },
+      !parent && { label: "Redo", icon: "retry", act: () => this.#act("redo") },
+      Boolean(warm && !parent) && { label: "End the shell", icon: "stop", hint: "Frees the session for a terminal", act: endShell },
+      ...sessionChoices(this.#name),
+    ];
+  }
+
+  #act = async (/** @type {string} */ action, body = {}) => {
+    const answer = await actOn(this.#name, action, body);
+    if (["send", "resend", "resume"].includes(action)) this.#transcript.toEnd();
+    // The control that was used may be gone by now.
+    if (document.activeElement === document.body || ["answer", "resend", "resume"].includes(action)) this.#app.focusMessage();
+    return answer;
+  };
+
+  async #retry() {
+    const state = /** @type {State} */ (this.#state);
+    if (!state.workspace) return this.#act("resume");
+    const loss = `Its changes to ${several(this.#changes.length, "file")} are taken back first.`;
+    if (this.#changes.length === 0 || (await confirm("Do the last turn again?", loss, "Retry"))) await this.#act("resend", { id: state.turns.at(-1) });
+  }
+
+  async #undo() {
+    const isAgent = Boolean(this.#state?.workspace);
+    const question = isAgent ? "" : (this.#transcript.views.findLast(({ item }) => item.kind === "user")?.item.text ?? "");
+    await this.#act("undo");
+    this.composer.restore({ text: question, attachments: [] });
+    toast(isAgent ? "The turn is undone." : "The last exchange is set aside.", { action: ["Redo", () => this.#act("redo").then(() => this.composer.retract(question))] });
+  }
+
+  /** @param {Update} update */
+  #hear(update) {
+    fill(this.#trouble, update.error && fault(capital(update.error)));
+    this.element.classList.toggle("gone", Boolean(update.error));
+    if (update.error) return;
+    const before = this.#state;
+    const state = update.state ?? /** @type {State} */ (before);
+    this.#state = state;
+    this.#setting.workspace = state.workspace;
+    this.#transcript.apply(update);
+    this.#transcript.markEditable((id) => !state.workspace || state.turns.includes(id));
+    if (state.workspace !== before?.workspace) this.#loadDefaults();
+    if (before?.running && !state.running) this.#app.announce(state.unfinished ? "The turn has stopped." : "The answer is complete.");
+    if (update.state) this.#draw();
+    attempt(() => this.#loadChanges(state));
+  }
+
+  #draw() {
+    const state = this.#state;
+    if (!state) return;
+    const [model, mode] = [state.model || state.kept_model || this.#defaults.model, state.mode || this.#defaults.mode];
+    this.element.classList.toggle("running", state.running || state.elsewhere);
+    this.element.classList.toggle("subagent", Boolean(state.parent));
+    this.#tail.update(state, this.#changes);
+    this.#dock.update(state);
+    this.composer.setRunning(state.running, state.workspace ? "Tell the agent what is next" : "Reply");
+    this.#drawOptions([model, mode, state.workspace], () => [
+      state.workspace && modeOption(this.#app.start, mode, (name) => this.#act("choose", { mode: name })),
+      modelOption(model, (name) => this.#act("choose", { model: name })),
+    ]);
+    fill(this.#totals, state.parent && h("span", {}, "A subagent of ", h("a", { href: linkTo(state.parent) }, titleOf(state.parent)), " · "), totals(state));
+  }
+
+  async #loadDefaults() {
+    if (this.#state?.parent) return;
+    // If it fails, so will the next message, which then says why.
+    this.#defaults = await get("defaults", { workspace: this.#state?.workspace ?? "" }, this.#left).catch(() => this.#defaults);
+    this.#draw();
+  }
+
+  /** Reads the workspace anew after each command, and the turn's changes once it has ended. @param {State} state */
+  async #loadChanges({ workspace, running, turns, notices }) {
+    const last = this.#transcript.views.findLast(({ item }) => !item.live && (!running || item.call?.status !== undefined))?.item.id;
+    const now = JSON.stringify([workspace, running, turns.at(-1), last, running || notices]);
+    if (now === this.#changesOf) return;
+    this.#changesOf = now;
+    let error = "";
+    const asked = workspace && !running && turns.length > 0 ? get(`${sessionPath(this.#name)}/changes`, {}, this.#left) : Promise.resolve([]);
+    const changes = await asked.catch((refusal) => {
+      this.#left.throwIfAborted();
+      if (!(refusal instanceof Refusal && refusal.code === 2)) error = capital(wordsOf(refusal)); // 2: every turn is undone
+      return [];
+    });
+    if (now !== this.#changesOf || this.#left.aborted) return;
+    this.#changes = changes;
+    this.#app.explorer.show(workspace || this.#app.workspace.path, changes, error);
+    this.#draw();
+  }
+}
