@@ -93,10 +93,11 @@ func (s *Settings) read(path string, content []byte) error {
 
 // Syntax reads a settings file as text and as TOML, whatever its keys are.
 func Syntax(path string, content []byte) (text string, table map[string]any, err error) {
-	if text, err = input.Decode(path, content); err != nil {
+	if text, err = input.Lines(path, content); err != nil {
 		return "", nil, exit.Errorf(exit.Config, "%w", err)
 	}
-	if _, err = toml.Decode(text, &table); err != nil {
+	// The library would keep the CRs in a text of several lines, and a shell takes one for part of a word.
+	if _, err = toml.Decode(strings.ReplaceAll(text, "\r\n", "\n"), &table); err != nil {
 		fault, _ := errors.AsType[toml.ParseError](err)
 		return "", nil, exit.Errorf(exit.Config, "%s:%d: %s; mend that line", path, fault.Position.Line, fault.Message)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 
+	"kumi/lib/config"
 	"kumi/lib/index/internal/chroma"
 	"kumi/lib/index/internal/vector"
 )
@@ -109,4 +110,9 @@ func ownOf(s *store, nearest map[string]float64, within scope) (matches []match,
 		}
 	}
 	return matches, nil
+}
+
+// CheckChroma reports why the Chroma server of "memory" or "wiki" cannot be used.
+func CheckChroma(ctx context.Context, settings *config.Settings, name string) error {
+	return chroma.New(settings.Chroma(name), settings.Offline).Check(ctx)
 }

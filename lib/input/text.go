@@ -32,6 +32,15 @@ func Decode(name string, content []byte) (string, error) {
 	return string(text), checkText(name, text, 0)
 }
 
+// Lines is Decode for a file of settings, whose parser knows only LF and CRLF: a lone CR, after which a comment would run on, becomes LF.
+func Lines(name string, content []byte) (string, error) {
+	text, err := Decode(name, content)
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
+	return text, err
+}
+
 // checkText refuses what is not UTF-8 text, rather than guess at its encoding
 // or replace part of it. Before is the number of lines that precede text.
 func checkText(name string, text []byte, before int) error {

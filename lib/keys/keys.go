@@ -7,6 +7,7 @@ package keys
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/joho/godotenv"
 
 	"kumi/lib/config"
+	"kumi/lib/files"
 	"kumi/lib/input"
 	"kumi/lib/term"
 	"kumi/lib/wire"
@@ -136,8 +138,8 @@ func fromDotEnv(provider config.Provider) (string, error) {
 		return "", nil
 	}
 	cause := "no key for " + provider.Name
-	if unreadable {
-		cause += " (./.env is not readable as NAME=VALUE lines)" // the parser's words would quote its secrets
+	if unreadable != nil {
+		cause += " (" + unreadable.Error() + ")"
 	}
 	return "", wire.Failf(wire.KindConfig, "%s; %s", cause, Advice(provider))
 }
@@ -151,18 +153,27 @@ func Advice(provider config.Provider) string {
 	return advice
 }
 
-func inDotEnv(provider config.Provider) (value string, unreadable bool) {
+const maxDotEnv = 64 << 20
+
+func inDotEnv(provider config.Provider) (value string, unreadable error) {
 	// A cloud has credentials of its own, which a cloned project's file must not displace.
 	if provider.KeyEnv == "" || provider.HasCloudCredentials() {
-		return "", false
+		return "", nil
 	}
 	if info, err := os.Stat(".env"); err != nil || !info.Mode().IsRegular() {
-		return "", false
+		return "", nil
 	}
-	text, readErr := input.File(".env")
-	variables, parseErr := godotenv.Unmarshal(text)
-	if readErr != nil || parseErr != nil {
-		return "", true
+	content, err := files.ReadPlain("./.env", maxDotEnv)
+	if err != nil {
+		return "", err
 	}
-	return strings.TrimSpace(variables[provider.KeyEnv]), false
+	text, err := input.Lines("./.env", content)
+	if err != nil {
+		return "", err
+	}
+	variables, err := godotenv.Unmarshal(text)
+	if err != nil {
+		return "", errors.New("./.env is not readable as NAME=VALUE lines") // the parser's words would quote its secrets
+	}
+	return strings.TrimSpace(variables[provider.KeyEnv]), nil
 }

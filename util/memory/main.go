@@ -63,7 +63,7 @@ func main() {
 			Name: "forget", ArgsUsage: "ID…", Usage: "delete facts, from the index too",
 			Description: tool.Examples("It prints each one last time.", `memory forget k3v7q2xa`),
 			Flags:       readerFlags(), Metadata: changes("id! scope"), Action: command(wire.MemoryForget, printLines),
-		}},
+		}, checkChromaCommand()},
 	})
 }
 

@@ -28,6 +28,8 @@ func main() {
 			configCommand(),
 			keyCommand(),
 			trustCommand(),
+			doctorCommand(),
+			usageCommand(),
 			envCommand(),
 			toolsCommand(),
 			callCommand(),

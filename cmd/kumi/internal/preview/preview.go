@@ -67,7 +67,9 @@ func Of(ctx context.Context, project *config.Project, exact bool) (Effects, erro
 		return nil, err
 	}
 	effects := slices.Concat(change{before, after}.effects(exact), servers, ofPrompts(project, before, after))
-	rank := func(e Effect) int { return slices.IndexFunc(headings, func(h heading) bool { return h.kind == e.Kind }) }
+	rank := func(e Effect) int {
+		return slices.IndexFunc(headings, func(h heading) bool { return h.kind == e.Kind })
+	}
 	slices.SortStableFunc(effects, func(a, b Effect) int { return rank(a) - rank(b) })
 	return effects, nil
 }

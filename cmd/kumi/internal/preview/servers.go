@@ -22,7 +22,7 @@ func ofServers(ctx context.Context, project *config.Project, exact bool) (effect
 	var listed struct {
 		Servers []wire.MCPPreview `json:"servers"`
 	}
-	if err := suite.Ask(ctx, content, &listed, "mcp-bridge", args...); err != nil {
+	if err := (suite.Call{Stdin: content}).Ask(ctx, &listed, "mcp-bridge", args...); err != nil {
 		return nil, err
 	}
 	for _, server := range listed.Servers {

@@ -25,7 +25,7 @@ func (r *resolver) readEnvFile() (untrusted map[string]string) {
 	content, err := readPlain(path)
 	var text string
 	if err == nil {
-		text, err = input.Decode(path, content)
+		text, err = input.Lines(path, content)
 	}
 	if err != nil {
 		r.fail(exit.Config, r.envFile.at, "cannot read its envFile: %v; mend that file, or remove envFile", err)

@@ -56,7 +56,7 @@ func (f *File) parse(content []byte) (err error) {
 	if len(content) == 0 {
 		return nil
 	}
-	if f.text, err = input.Decode(f.Path, content); err != nil {
+	if f.text, err = input.Lines(f.Path, content); err != nil {
 		return exit.Errorf(exit.Config, "%w", err)
 	}
 	if f.plain, err = standard(f.text); err != nil {

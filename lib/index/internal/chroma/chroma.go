@@ -45,7 +45,7 @@ func New(settings config.Chroma, offline bool) *Server {
 
 func (s *Server) key() string { return strings.TrimSpace(os.Getenv(s.settings.KeyEnv)) }
 
-// ask posts body to a path below the collections, or with none gets it.
+// ask posts body to a path below the database, or with none gets it.
 func (s *Server) ask(ctx context.Context, path string, body any) (answer gjson.Result, err error) {
 	switch {
 	case s.offline && !confine.IsLoopbackURL(s.settings.URL):
@@ -54,7 +54,7 @@ func (s *Server) ask(ctx context.Context, path string, body any) (answer gjson.R
 		return answer, fmt.Errorf("its key is not in %s", s.settings.KeyEnv)
 	case s.api == nil:
 		s.api = httpapi.New(s.settings.URL, map[string]string{"X-Chroma-Token": s.key()})
-		s.api.Base = fmt.Sprintf("%s/api/v2/tenants/%s/databases/%s/collections",
+		s.api.Base = fmt.Sprintf("%s/api/v2/tenants/%s/databases/%s",
 			strings.TrimSuffix(s.api.Base, "/api/v2"), url.PathEscape(s.settings.Tenant), url.PathEscape(s.settings.Database))
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %.0f seconds", patience.Seconds()))
@@ -103,7 +103,7 @@ const suffixBytes = 4
 func (s *Server) Collection(ctx context.Context, space string) (*Collection, error) {
 	hash := sha256.Sum256([]byte(space))
 	for _, name := range []string{s.settings.Collection, fmt.Sprintf("%s-%x", s.settings.Collection, hash[:suffixBytes])} {
-		answer, err := s.ask(ctx, "", map[string]any{
+		answer, err := s.ask(ctx, "/collections", map[string]any{
 			"name": name, "get_or_create": true, "metadata": map[string]string{spaceKey: space},
 			"configuration": map[string]any{"hnsw": map[string]string{"space": "cosine"}},
 		})
@@ -119,15 +119,30 @@ func (s *Server) Collection(ctx context.Context, space string) (*Collection, err
 
 func spaceOf(collection gjson.Result) string { return collection.Get("metadata").Map()[spaceKey].Str }
 
+func (s *Server) collections(ctx context.Context) ([]gjson.Result, error) {
+	listed, err := s.ask(ctx, "/collections", nil)
+	if err == nil && !listed.IsArray() {
+		err = errors.New("its answer is not a list of collections")
+	}
+	return listed.Array(), err
+}
+
+// Check reports why the database cannot be used, and changes nothing in it.
+func (s *Server) Check(ctx context.Context) error {
+	_, err := s.ask(ctx, "", nil) // one that does not exist still has a list of collections
+	if err == nil {
+		_, err = s.collections(ctx)
+	}
+	return err
+}
+
 // Delete removes records from the collections of every model, since an earlier one's may still hold them.
 func (s *Server) Delete(ctx context.Context, ids []string) error {
-	listed, err := s.ask(ctx, "", nil)
+	listed, err := s.collections(ctx)
 	if err != nil {
 		return err
-	} else if !listed.IsArray() {
-		return errors.New("its answer is not a list of collections")
 	}
-	for _, found := range listed.Array() {
+	for _, found := range listed {
 		suffix, ours := strings.CutPrefix(found.Get("name").Str, s.settings.Collection)
 		hash := sha256.Sum256([]byte(spaceOf(found)))
 		if !ours || spaceOf(found) == "" || suffix != "" && suffix != fmt.Sprintf("-%x", hash[:suffixBytes]) {
@@ -143,7 +158,7 @@ func (s *Server) Delete(ctx context.Context, ids []string) error {
 }
 
 func (c *Collection) ask(ctx context.Context, action string, body any) (gjson.Result, error) {
-	return c.server.ask(ctx, "/"+url.PathEscape(c.ID)+"/"+action, body)
+	return c.server.ask(ctx, "/collections/"+url.PathEscape(c.ID)+"/"+action, body)
 }
 
 // Count returns how many records there are.
