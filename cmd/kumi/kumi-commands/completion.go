@@ -40,7 +40,7 @@ func completeCommand() *cli.Command {
 }
 
 func suggesters() map[string]tool.Suggester {
-	return map[string]tool.Suggester{"tool": suggestTools, "pattern": suggestTools, "provider": suggestProviders, "key": suggestSettings}
+	return map[string]tool.Suggester{"tool": suggestTools, "pattern": suggestTools, "provider": suggestProviders, "key": suggestSettings, "check": suggestChecks}
 }
 
 func suggestTools(string, []string) (suggestions []tool.Suggestion, err error) {

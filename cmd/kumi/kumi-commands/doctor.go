@@ -81,3 +81,7 @@ func printFinding(cmd *cli.Command, finding doctor.Finding) error {
 	_, err := fmt.Fprintf(os.Stdout, "\x1b[%sm%s\x1b[m%s", statusColours[finding.Status], status, term.Visible(rest))
 	return err
 }
+
+func suggestChecks(string, []string) ([]tool.Suggestion, error) {
+	return tool.Suggestions(doctor.Checks()...), nil
+}
