@@ -160,7 +160,7 @@ func inDotEnv(provider config.Provider) (value string, unreadable error) {
 	if provider.KeyEnv == "" || provider.HasCloudCredentials() {
 		return "", nil
 	}
-	if info, err := os.Stat(".env"); err != nil || !info.Mode().IsRegular() {
+	if info, _ := os.Stat(".env"); info == nil || !info.Mode().IsRegular() { // a folder of that name is often Python's
 		return "", nil
 	}
 	content, err := files.ReadPlain("./.env", maxDotEnv)

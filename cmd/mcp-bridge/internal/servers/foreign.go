@@ -64,7 +64,9 @@ func existing(paths []string) []string {
 func isUsersOwn(path string) bool {
 	home, _ := os.UserHomeDir()
 	return dirs.Within(filepath.Join(cmp.Or(fullPath("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "plugins"), path) ||
-		slices.ContainsFunc(UserSources(), func(own string) bool { return files.Same(filepath.Dir(own), filepath.Dir(path)) && files.Same(own, path) })
+		slices.ContainsFunc(UserSources(), func(own string) bool {
+			return files.Same(filepath.Dir(own), filepath.Dir(path)) && files.Same(own, path)
+		})
 }
 
 // ProjectOf returns the folder that the file at a full path comes with, or "" if it is no project's.
