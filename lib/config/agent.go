@@ -37,6 +37,34 @@ type Agent struct {
 // Features are the names in [features]: the shell, the workspace, and each utility.
 var Features = []string{"shell", "filesystem", "apply", "pack", "llm", "job", "agent", "plan", "show", "skills", "outside", "doc", "fetch", "search", "browse", "eyes", "hands", "mouth", "brain", "memory", "wiki", "mcp-bridge"}
 
+// FeatureMeaning says for a person what a feature lets the agent do. It is a function so that no start-up builds the map.
+func FeatureMeaning(name string) string {
+	return map[string]string{
+		"shell":      "any command, and not only the utilities below",
+		"filesystem": "the files of the workspace",
+		"apply":      "edit files",
+		"pack":       "read many files at once",
+		"llm":        "ask a model",
+		"job":        "run commands in the background",
+		"agent":      "hand tasks to subagents",
+		"plan":       "keep a checklist",
+		"show":       "see images and PDFs",
+		"skills":     "follow skills",
+		"outside":    "ask to run a command outside the sandbox",
+		"doc":        "read PDF, Office and EPUB files",
+		"fetch":      "read web pages",
+		"search":     "search the web",
+		"browse":     "drive a browser",
+		"eyes":       "describe and transcribe media; needs llm",
+		"hands":      "edit and make images, video and sound",
+		"mouth":      "speak",
+		"brain":      "reason at length; needs llm",
+		"memory":     "remember facts between conversations",
+		"wiki":       "keep and search pages of notes",
+		"mcp-bridge": "use MCP servers",
+	}[name]
+}
+
 // optIn are the features that are off until a setting turns them on.
 var optIn = []string{"memory", "wiki"}
 

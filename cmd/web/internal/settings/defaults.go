@@ -51,8 +51,9 @@ type Mode struct {
 
 // Feature is a name in [features].
 type Feature struct {
-	Name string `json:"name"`
-	On   bool   `json:"on"`
+	Name    string `json:"name"`
+	Meaning string `json:"meaning"`
+	On      bool   `json:"on"`
 }
 
 // BuiltIn returns them.
@@ -65,7 +66,7 @@ func BuiltIn() (choices Choices) {
 	}
 	off := (&config.Settings{Agent: config.Agent{Mode: wire.ModeAsk}}).AgentIn("").Off
 	for _, feature := range config.Features {
-		choices.Features = append(choices.Features, Feature{feature, !slices.Contains(off, feature)})
+		choices.Features = append(choices.Features, Feature{feature, config.FeatureMeaning(feature), !slices.Contains(off, feature)})
 	}
 	return choices
 }

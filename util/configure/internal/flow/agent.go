@@ -16,38 +16,6 @@ import (
 	"kumi/util/configure/internal/screen"
 )
 
-var modeMeanings = map[string]string{
-	wire.ModeRead: "only looks, in a sandbox, and changes nothing",
-	wire.ModeAsk:  "asks before a command that does more than read",
-	wire.ModeAuto: "works alone, in a sandbox, and asks only to go beyond it",
-	wire.ModeYolo: "runs any command at once, with all your rights",
-}
-
-var featureMeanings = map[string]string{
-	"shell":      "any command, and not only the utilities below",
-	"filesystem": "the files of the workspace",
-	"apply":      "edit files",
-	"pack":       "read many files at once",
-	"llm":        "ask a model",
-	"job":        "run commands in the background",
-	"agent":      "hand tasks to subagents",
-	"plan":       "keep a checklist",
-	"show":       "see images and PDFs",
-	"skills":     "follow skills",
-	"outside":    "ask to run a command outside the sandbox",
-	"doc":        "read PDF, Office and EPUB files",
-	"fetch":      "read web pages",
-	"search":     "search the web",
-	"browse":     "drive a browser",
-	"eyes":       "describe and transcribe media; needs llm",
-	"hands":      "edit and make images, video and sound",
-	"mouth":      "speak",
-	"brain":      "reason at length; needs llm",
-	"memory":     "remember facts between conversations",
-	"wiki":       "keep and search pages of notes",
-	"mcp-bridge": "use MCP servers",
-}
-
 // agentHere returns what an agent that started in this folder would go by.
 func (s *session) agentHere() config.Agent {
 	here, _ := unix.Getwd()
@@ -59,13 +27,13 @@ func (s *session) modeInUse() string {
 	if here := s.agentHere().Mode; here != mode {
 		return mode + ", but " + here + " in this project"
 	}
-	return mode + ": " + modeMeanings[mode]
+	return mode + ": " + wire.ModeMeanings[mode]
 }
 
 func (s *session) chooseMode() error {
 	list := screen.List{Page: screen.Page{Title: "Mode", Text: "What may the agent do without asking you?"}, Selected: s.settings.Agent.Mode}
 	for _, mode := range wire.Modes {
-		list.Items = append(list.Items, screen.Item{Label: mode, Detail: modeMeanings[mode]})
+		list.Items = append(list.Items, screen.Item{Label: mode, Detail: wire.ModeMeanings[mode]})
 	}
 	var chosen screen.Item
 	err := inTurn(func() (err error) {
@@ -96,7 +64,7 @@ func (s *session) featuresMenu() (screen.List, error) {
 	list := screen.List{Page: screen.Page{Title: "Features"}, Toggles: true}
 	off := s.agentHere().Off
 	for _, feature := range config.Features {
-		item := screen.Item{Mark: "[ ] ", Label: feature, Detail: featureMeanings[feature], Good: !slices.Contains(off, feature)}
+		item := screen.Item{Mark: "[ ] ", Label: feature, Detail: config.FeatureMeaning(feature), Good: !slices.Contains(off, feature)}
 		if item.Good {
 			item.Mark = "[x] "
 		}

@@ -133,11 +133,11 @@ function call(item, { workspace }) {
   const verb = { command: "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
   const text = document.createTextNode(item.text ?? "");
   const output = h("div", "output", h("pre", {}, text));
-  const whole = (more.length > 0 || first.length > 60) && h("details", "fold whole", h("summary", {}, "Whole command", icon("chevron")), h("pre", {}, told.subject));
+  const whole = (more.length > 0 || first.length > 200) && h("details", "fold whole", h("summary", {}, "Whole command", icon("chevron")), h("pre", {}, told.subject));
   const element = h(
     "details",
     { class: "card", open: true },
-    h("summary", {}, icon("terminal"), verb && h("span", "verb", verb), h("code", {}, first, more.length > 0 && " …"), outcome(told, item.live)),
+    h("summary", {}, icon("terminal"), verb && h("span", "verb", verb), h("code", {}, first.slice(0, 200), whole && " …"), outcome(told, item.live)),
     whole,
     ...(told.diffs ?? []).map((diff) => diffView(diff, workspace)),
     output,

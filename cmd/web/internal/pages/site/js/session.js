@@ -132,6 +132,7 @@ export class SessionPage {
     if (!state) return;
     const [model, mode] = [state.model || state.kept_model || this.#defaults.model, state.mode || this.#defaults.mode];
     this.element.classList.toggle("running", state.running || state.elsewhere);
+    this.element.classList.toggle("asking", state.question?.about === "command" && !state.question.subagent);
     this.element.classList.toggle("subagent", Boolean(state.parent));
     this.#tail.update(state, this.#changes);
     this.#dock.update(state);

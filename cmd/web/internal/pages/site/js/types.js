@@ -62,7 +62,7 @@
 /** @typedef {{text: string, attachments: {name: string, data?: string}[]}} Message */
 /** @typedef {{path: string, wide: boolean}} Place */
 /** @typedef {{name: string, model: string, needs_key: boolean}} Provider */
-/** @typedef {{workspace: Place, providers: Provider[], modes: {name: string, meaning: string}[], features: {name: string, on: boolean}[]}} Start */
+/** @typedef {{workspace: Place, providers: Provider[], modes: {name: string, meaning: string}[], features: {name: string, meaning: string, on: boolean}[]}} Start */
 /** @typedef {{id: string, context?: number, embeds?: boolean, price?: {input: number, output: number}}} Model */
 /** @typedef {{entries: {name: string, folder?: boolean, link?: boolean}[], more: number}} Folder */
 

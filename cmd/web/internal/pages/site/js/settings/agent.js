@@ -25,13 +25,13 @@ export async function agentPane({ start, signal, reload }) {
     const input = h("input", { type: "radio", name: "mode", checked: name === (settings.get("agent.mode") ?? "ask"), onchange });
     return h("label", "choice", input, h("span", {}, h("b", {}, capital(name)), h("small", {}, capital(meaning))));
   });
-  const features = start.features.map(({ name, on }) => {
+  const features = start.features.map(({ name, meaning, on }) => {
     const input = h("input", { type: "checkbox", checked: settings.get(`features.${name}`) ?? on });
     input.addEventListener(
       "change",
       saving(() => set(`features.${name}`, input.checked)),
     );
-    return h("label", "choice", input, name);
+    return h("label", "choice", input, h("span", {}, h("b", {}, name), h("small", {}, capital(meaning))));
   });
   return [
     h("fieldset", "choices", h("legend", {}, "The mode that a session starts in"), ...modes),
