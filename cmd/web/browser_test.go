@@ -126,6 +126,9 @@ func (s *tabs) open(ts *testscript.TestScript, chromium context.Context, address
 		}
 	}()
 	t.check(chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))
+	t.check(chromedp.CallBrowser(t.ctx, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted, BrowserContextID: chromedp.FromContext(t.ctx).BrowserContextID,
+	}))
 	t.screen("desktop", "light")
 	t.do(chromedp.Navigate(address))
 }
@@ -227,9 +230,6 @@ func (t tab) drop(path string) {
 }
 
 func (t tab) paste(png []byte) {
-	t.check(chromedp.CallBrowser(t.ctx, browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted, BrowserContextID: chromedp.FromContext(t.ctx).BrowserContextID,
-	}))
 	encoded, _ := json.Marshal(png)
 	t.until(fmt.Sprintf("await copyPicture(%s)", encoded))
 	t.check(chromedp.Call(t.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "v", Commands: []string{"paste"}}))

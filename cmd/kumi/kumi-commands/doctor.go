@@ -24,7 +24,7 @@ func doctorCommand() *cli.Command {
 		Usage:     "try all that kumi depends on, and say how to mend each fault",
 		ArgsUsage: "[CHECK…]",
 		Description: tool.Examples("A CHECK is one of: "+strings.Join(doctor.Checks(), ", ")+".\n"+
-			"It asks the default model for one word, and starts your MCP servers. Exits 1 after a fault.",
+			"It asks the default model to say hello, and starts your MCP servers. Exits 1 after a fault.",
 			`kumi doctor`, `kumi doctor model mcp --timeout 120`),
 		Flags:  []cli.Flag{tool.TimeoutFlag("give up on each thing that is tried after `SECONDS` (default: 30)")},
 		Action: diagnose,

@@ -31,7 +31,7 @@ func (d *Doctor) checkModels(ctx context.Context) []Finding {
 			Model string `json:"model"`
 		}
 		started := time.Now()
-		err := suite.Call{Stdin: []byte(prompts.Notice("doctor"))}.Ask(ctx, &answer, "llm", d.timeoutFlag(), option)
+		err := suite.Call{Stdin: []byte(prompts.Notice("test-call"))}.Ask(ctx, &answer, "llm", d.timeoutFlag(), option)
 		finding := fine("answered in %.1f s", time.Since(started).Seconds())
 		if err != nil {
 			finding = faultOf(err, "check the provider's address and status, or choose another model with kumi configure")

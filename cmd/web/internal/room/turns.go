@@ -58,6 +58,9 @@ func (r *Room) Send(ctx context.Context, message Message) error {
 	if message.Text = strings.TrimRight(message.Text, "\r\n"); strings.TrimSpace(message.Text) == "" && len(message.Attachments) == 0 {
 		return exit.Errorf(exit.Usage, "the message is empty")
 	}
+	if slices.ContainsFunc(message.Attachments, func(a wire.Attachment) bool { return a.Path+a.URL != "" }) {
+		return exit.Errorf(exit.Usage, "an attachment must be data, and not a path or an address")
+	}
 	r.acting.Lock()
 	defer r.acting.Unlock()
 	workspace, err := r.workspace(ctx)

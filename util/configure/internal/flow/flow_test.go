@@ -8,7 +8,7 @@ import (
 
 func TestEveryFeatureIsExplained(t *testing.T) {
 	for _, feature := range config.Features {
-		if featureMeanings[feature] == "" {
+		if config.FeatureMeaning(feature) == "" {
 			t.Errorf("%s has no meaning", feature)
 		}
 	}

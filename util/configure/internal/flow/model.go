@@ -10,12 +10,12 @@ import (
 	"kumi/lib/exit"
 	"kumi/lib/keys"
 	"kumi/lib/wire"
+	"kumi/prompts"
 	"kumi/util/configure/internal/call"
 	"kumi/util/configure/internal/screen"
 )
 
 const (
-	testPrompt = "Say hello in one short sentence."
 	// longestAnswer, in characters, is how much is shown of an answer that rambles.
 	longestAnswer = 300
 )
@@ -232,7 +232,7 @@ func (u *setup) test() error {
 	var reply struct {
 		Text string `json:"text"`
 	}
-	if err := u.ask("Asking "+u.model+" to say hello", call.Of("llm --no-stdin", testPrompt).With("--model="+u.model).Into(&reply).Quietly()); err != nil {
+	if err := u.ask("Asking "+u.model+" to say hello", call.Of("llm --no-stdin", prompts.Notice("test-call")).With("--model="+u.model).Into(&reply).Quietly()); err != nil {
 		return err
 	}
 	whole := strings.Join(strings.Fields(reply.Text), " ")
