@@ -35,16 +35,18 @@ test-race:
 	GORACE=atexit_sleep_ms=0 KUMI_TEST_BIN="$$PWD/bin/race" go test -race -vet=off -count=1 -timeout 30m ./...
 
 test-real: build
-	KUMI_TEST_BIN="$$PWD/bin" KUMI_TEST_REAL=$(AREA) go test -count=1 -timeout 40m -v -run TestReal ./cmd/kumi
+	KUMI_TEST_BIN="$$PWD/bin" KUMI_TEST_REAL=$(AREA) go test -count=1 -p 1 -timeout 40m -v -run TestReal ./cmd/kumi ./cmd/web
 
 lint:
 	go vet ./...
 	golangci-lint run ./...
 	shellcheck install.sh .ci/run util/demo/demo.sh util/dist/*.sh cmd/kumi/internal/complete/scripts/*.bash $$(find testdata -name '*.sh')
 	mkdir -p "$(TYPECHECK)" && cp cmd/channel-listener/example/* "$(TYPECHECK)"
-	cd "$(TYPECHECK)" && npm install --silent --no-audit --no-fund --ignore-scripts typescript@7.1.2 @types/node@20.9.5 && \
+	cd "$(TYPECHECK)" && npm install --silent --no-audit --no-fund --ignore-scripts typescript@7.1.2 @types/node@20.9.5 @biomejs/biome@2.6.12 && \
 		npx tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext --types node *.mjs && \
-		npx tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target esnext --moduleDetection legacy "$(CURDIR)"/util/browse/internal/browser/page/*.js
+		npx tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --target esnext --moduleDetection legacy "$(CURDIR)"/util/browse/internal/browser/page/*.js && \
+		npx tsc --noEmit --allowJs --checkJs --strict --noUnusedLocals --skipLibCheck --target esnext --module preserve "$(CURDIR)"/cmd/web/internal/pages/site/js/app.js
+	"$(TYPECHECK)"/node_modules/.bin/biome ci --error-on-warnings
 
 bench: build
 	go build $(FLAGS) -o bin/bench/ ./util/bench/...

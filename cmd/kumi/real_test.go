@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,8 +24,9 @@ func TestReal(t *testing.T) {
 	if area == "" {
 		t.Skip("downloads runtimes and models; run make test-real")
 	}
-	if area == installArea {
-		t.Skip("this area is TestRealInstall's")
+	elsewhere := []string{installArea, "web"}
+	if slices.Contains(elsewhere, area) {
+		t.Skip("this area has a test of its own")
 	}
 	root := filepath.Join(scripttest.Root(), "testdata", "real")
 	pattern := area
@@ -37,7 +39,7 @@ func TestReal(t *testing.T) {
 	}
 	in := install(t)
 	for _, script := range scripts {
-		if folder := filepath.Base(filepath.Dir(script)); folder != dialectsArea && folder != installArea {
+		if folder := filepath.Base(filepath.Dir(script)); folder != dialectsArea && !slices.Contains(elsewhere, folder) {
 			runScript(t, folder, in.params(t), script)
 		}
 	}

@@ -192,7 +192,7 @@ func (t tab) insert(text string) {
 }
 
 func (t tab) press(keys ...string) {
-	named := map[string]string{"Enter": kb.Enter, "Tab": kb.Tab, "Escape": kb.Escape, "Down": kb.ArrowDown, "Up": kb.ArrowUp, "Backspace": kb.Backspace, "Space": " "}
+	named := map[string]string{"Tab": kb.Tab, "Escape": kb.Escape, "Down": kb.ArrowDown, "Up": kb.ArrowUp, "Backspace": kb.Backspace, "Space": " "}
 	for _, key := range keys {
 		var held []chromedp.Modifier
 		for _, modifier := range []struct {
@@ -202,6 +202,14 @@ func (t tab) press(keys ...string) {
 			if rest, found := strings.CutPrefix(key, modifier.prefix); found {
 				key, held = rest, append(held, modifier.bit)
 			}
+		}
+		if key == "Enter" { // KeyEvent would type a newline even if the page has taken the key
+			enter := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key, Text: "\r", WindowsVirtualKeyCode: '\r'}
+			for _, bit := range held {
+				enter.Modifiers |= int64(bit)
+			}
+			t.check(chromedp.Call(t.ctx, input.DispatchKeyEvent, enter))
+			continue
 		}
 		if named[key] != "" {
 			key = named[key]

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,16 +22,38 @@ func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
 //
 //	web [FLAG…]      starts it in the folder app, and sets $URL, $ORIGIN, $PORT and $TOKEN; stderr goes to web.log
 //	quit term|kill   ends it, and waits until all that it started has ended too
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { testscript.Run(t, paramsFor(t, "web")) }
+
+// TestReal has a real model, which is downloaded here, since a script has no way to the network.
+func TestReal(t *testing.T) {
+	if area := os.Getenv("KUMI_TEST_REAL"); area != "all" && area != "web" {
+		t.Skip("downloads a runtime and a model; run make test-real")
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache = filepath.Join(cache, "kumi-test")
+	for _, args := range [][]string{{"setup", "--importer"}, {"pull", "smollm2-360m"}} {
+		cmd := exec.Command(filepath.Join(scripttest.Bin(t), "llm-local"), args...)
+		cmd.Env = append(os.Environ(), "XDG_CACHE_HOME="+cache)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+	}
+	testscript.Run(t, paramsFor(t, "real/web", "XDG_CACHE_HOME="+cache))
+}
+
+func paramsFor(t *testing.T, area string, variables ...string) testscript.Params {
 	commands := browserCommands(t)
 	commands["web"], commands["quit"] = startWeb, quit
-	params := scripttest.Params(t, "web", commands)
+	params := scripttest.Params(t, area, commands)
 	setup := params.Setup
 	params.Setup = func(env *testscript.Env) error {
-		env.Values[sceneKey{}] = &scene{}
+		env.Values[sceneKey{}], env.Vars = &scene{}, append(env.Vars, variables...)
 		return setup(env)
 	}
-	testscript.Run(t, params)
+	return params
 }
 
 type sceneKey struct{}

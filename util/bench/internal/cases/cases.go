@@ -12,7 +12,7 @@ import (
 )
 
 // All is every case, in the order in which they run.
-var All = []measure.Case{oneShot, oneShotHTTPS, stream, largeStdin, drivers, driversUsual, driversLarge, eachLine, agentSteps, agentOutputs, agentSandboxed, agentPrompt, agentLong, smallCalls, kumiList, kumiUsage, kumiDoctor, kumiTools, kumiCall, kumiComplete, chatGenerate, chatList, chatSearch, render, packTree, packRules, packTenfold, packSmall, applyOne, applyMany, checkpointTree, checkpointSmall, sandboxSmall, sandboxTree, mcpCall, mcpLarge, mcpTools, docSmall, docLarge, fetchSmall, fetchLarge, browseSmall, browseLarge, handsStart, handsResize, mouthStart, mouthEspeak, channelInMemory, channelOnDisk, channelIdle, channelMemory, wikiKeyword, wikiFused, wikiFusedWide, eyesSmall, eyesPhoto, acpStart, acpEvents, configureStart}
+var All = []measure.Case{oneShot, oneShotHTTPS, stream, largeStdin, drivers, driversUsual, driversLarge, eachLine, agentSteps, agentOutputs, agentSandboxed, agentPrompt, agentLong, smallCalls, kumiList, kumiUsage, kumiDoctor, kumiTools, kumiCall, kumiComplete, chatGenerate, chatList, chatSearch, render, packTree, packRules, packTenfold, packSmall, applyOne, applyMany, checkpointTree, checkpointSmall, sandboxSmall, sandboxTree, mcpCall, mcpLarge, mcpTools, docSmall, docLarge, fetchSmall, fetchLarge, browseSmall, browseLarge, handsStart, handsResize, mouthStart, mouthEspeak, channelInMemory, channelOnDisk, channelIdle, channelMemory, wikiKeyword, wikiFused, wikiFusedWide, eyesSmall, eyesPhoto, acpStart, acpEvents, webStart, webOpen, webOpenLong, webStream, configureStart}
 
 // Names lists the cases.
 func Names() string {

@@ -1,7 +1,7 @@
 /** @import {Start} from "./types.js" */
 /** @import {Composer} from "./composer.js" */
 /** @import {Choice} from "./dialogs.js" */
-import { enter, get, tryRun } from "./api.js";
+import { enter, get } from "./api.js";
 import { attempt, button, fault, iconButton, wordsOf } from "./controls.js";
 import { menu } from "./dialogs.js";
 import { fill, h } from "./dom.js";
@@ -30,6 +30,7 @@ export class App extends EventTarget {
   #toggle = iconButton("menu", "Sessions", () => this.#showSidebar(this.#sidebar.element.hidden === true));
   #sidebar = createSidebar(() => this.openSettings());
   #main = h("main");
+  #hasWelcomed = false;
 
   /** @param {Start} start */
   constructor(start) {
@@ -41,7 +42,10 @@ export class App extends EventTarget {
     const scrim = h("div", { class: "scrim", onclick: () => this.#showSidebar(false) });
     const skip = button("Skip to the message box", () => this.#page?.composer.focus(), "skip");
     fill(document.body, skip, this.#sidebar.element, scrim, this.#main, this.explorer.element, this.#spoken);
-    this.#sidebar.element.addEventListener("click", (event) => narrow.matches && /** @type {Element} */ (event.target).closest("a") && this.#showSidebar(false));
+    this.#sidebar.element.addEventListener(
+      "click",
+      (event) => narrow.matches && /** @type {Element} */ (event.target).closest("a") && this.#showSidebar(false),
+    );
     narrow.addEventListener("change", () => this.#showSidebar(!narrow.matches, false));
     this.#showSidebar(!narrow.matches, false);
     sessions.addEventListener("change", () => this.#drawTitle());
@@ -120,6 +124,12 @@ export class App extends EventTarget {
     this.dispatchEvent(new Event("settings"));
   };
 
+  /** Opens the set-up unasked, but only once. */
+  welcome() {
+    if (!this.#hasWelcomed) attempt(this.setUp);
+    this.#hasWelcomed = true;
+  }
+
   setUp = async () => {
     this.workspace = (await (await import("./setup.js")).setUp(this.start, this.workspace)) ?? this.workspace;
     this.dispatchEvent(new Event("settings"));
@@ -130,14 +140,7 @@ export class App extends EventTarget {
 async function boot() {
   chooseTheme(currentTheme());
   await enter();
-  const app = new App(await get("start"));
-  if (currentName()) return;
-  const lacksModel = await get("defaults").then(
-    () => false,
-    (error) => error.code === 3,
-  );
-  // Settings that cannot be read are not for a wizard to mend, and the page says what is wrong.
-  if (lacksModel && !(await tryRun("config.list")).error) await app.setUp();
+  return new App(await get("start"));
 }
 
 boot().catch((error) => fill(document.body, h("div", "welcome", h("div", "column", fault(wordsOf(error))))));

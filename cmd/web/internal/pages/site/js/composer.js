@@ -96,7 +96,8 @@ export class Composer {
   attach(files) {
     attempt(async () => {
       for (const file of files) {
-        if (this.#attached.reduce((sum, each) => sum + each.size, file.size) > mostBytes) throw new Error(`${file.name} is too large: a message may have 200 MB.`);
+        if (this.#attached.reduce((sum, each) => sum + each.size, file.size) > mostBytes)
+          throw new Error(`${file.name} is too large: a message may have 200 MB.`);
         this.#add(file.name, await inBase64(file), file.type.startsWith("image/") ? URL.createObjectURL(file) : "");
       }
     });

@@ -65,7 +65,9 @@ export function menu(opener, choices) {
       attempt(choice.act);
     };
     const words = h("span", {}, choice.label, choice.hint && h("small", {}, choice.hint));
-    element.append(h("button", { type: "button", role: "menuitem", class: choice.danger ? "danger" : undefined, onclick }, choice.icon && icon(choice.icon), words));
+    element.append(
+      h("button", { type: "button", role: "menuitem", class: choice.danger ? "danger" : undefined, onclick }, choice.icon && icon(choice.icon), words),
+    );
   }
   roam(element, "button");
   element.addEventListener("beforetoggle", (event) => {

@@ -100,8 +100,11 @@ export class Explorer {
       if (!this.#unfolded.delete(path)) this.#unfolded.add(path);
       return this.#refresh();
     };
-    const mark = change && (folder ? h("span", { class: "dot", role: "img", "aria-label": "has changes" }) : h("span", `badge ${change.action}`, change.action));
-    const element = note ? h("p", "note", note) : button([icon(folder ? "chevron" : "file"), h("span", "name", baseName(path)), mark], folder ? unfold : () => this.open(path), "row");
+    const mark =
+      change && (folder ? h("span", { class: "dot", role: "img", "aria-label": "has changes" }) : h("span", `badge ${change.action}`, change.action));
+    const element = note
+      ? h("p", "note", note)
+      : button([icon(folder ? "chevron" : "file"), h("span", "name", baseName(path)), mark], folder ? unfold : () => this.open(path), "row");
     element.dataset.key = `tree ${path}`;
     if (folder) element.ariaExpanded = String(open);
     element.style.paddingLeft = `${0.5 + depth}rem`;
@@ -120,13 +123,24 @@ export class Explorer {
       this.#closeButton(),
     );
     const changed = (/** @type {Diff} */ diff) => {
-      const element = button([icon("file"), h("span", "name", diff.path), diff.action !== "modified" && h("span", `badge ${diff.action}`, diff.action), tally([diff])], () => this.open(diff.path), "row");
+      const element = button(
+        [icon("file"), h("span", "name", diff.path), diff.action !== "modified" && h("span", `badge ${diff.action}`, diff.action), tally([diff])],
+        () => this.open(diff.path),
+        "row",
+      );
       element.dataset.key = `change ${diff.path}`;
       return element;
     };
     this.#drawTree([rows, this.#changes, this.#changesError], () => [
       this.#changesError && fault(this.#changesError),
-      this.#changes.length > 0 && h("section", "changed", h("h3", {}, "Changed by the last turn"), ...this.#changes.slice(0, 500).map(changed), this.#changes.length > 500 && h("p", "note", `${this.#changes.length - 500} more`)),
+      this.#changes.length > 0 &&
+        h(
+          "section",
+          "changed",
+          h("h3", {}, "Changed by the last turn"),
+          ...this.#changes.slice(0, 500).map(changed),
+          this.#changes.length > 500 && h("p", "note", `${this.#changes.length - 500} more`),
+        ),
       h("section", "files", h("h3", {}, "Files"), h("div", {}, ...rows.map((row) => this.#rowView(row)))),
     ]);
   }
@@ -140,7 +154,11 @@ export class Explorer {
       return { path: query.path, size: -1, note: wordsOf(error) };
     });
     const change = this.#changes.find(({ path }) => path === file.path);
-    const around = { workspace: query.workspace, folder: file.path.split("/").slice(0, -1).join("/"), openFile: (/** @type {string} */ path) => attempt(() => this.open(path)) };
+    const around = {
+      workspace: query.workspace,
+      folder: file.path.split("/").slice(0, -1).join("/"),
+      openFile: (/** @type {string} */ path) => attempt(() => this.open(path)),
+    };
     /** @type {[string, false | "" | undefined | (() => Node)][]} */
     const ways = [
       ["Changes", change?.text && (() => hunks(change.text))],
@@ -158,7 +176,13 @@ export class Explorer {
       });
     });
     tabs[0]?.click();
-    const download = file.size >= 0 && h("a", { class: "icon-button", href: address("files/raw", query), download: baseName(file.path), "aria-label": "Download", title: "Download" }, icon("download"));
+    const download =
+      file.size >= 0 &&
+      h(
+        "a",
+        { class: "icon-button", href: address("files/raw", query), download: baseName(file.path), "aria-label": "Download", title: "Download" },
+        icon("download"),
+      );
     fill(
       this.#head,
       iconButton("back", "Back to the files", () => this.#back()),

@@ -9,10 +9,12 @@ export const count = (number) => compact.format(number);
 export const several = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {number} amount */
-export const dollars = (amount) => `$${amount.toLocaleString("en", amount < 0.1 && amount > 0 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
+export const dollars = (amount) =>
+  `$${amount.toLocaleString("en", amount < 0.1 && amount > 0 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
 
 /** @param {Usage} usage */
-export const spent = (usage) => [`${count(usage.input_tokens)} in`, `${count(usage.output_tokens)} out`, ...(usage.cost ? [dollars(usage.cost)] : [])].join(" · ");
+export const spent = (usage) =>
+  [`${count(usage.input_tokens)} in`, `${count(usage.output_tokens)} out`, ...(usage.cost ? [dollars(usage.cost)] : [])].join(" · ");
 
 /** @param {number} size */
 export const bytes = (size) => (size < 1000 ? several(size, "byte") : size < 1e6 ? `${Math.round(size / 1e3)} KB` : `${(size / 1e6).toFixed(1)} MB`);

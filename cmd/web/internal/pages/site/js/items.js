@@ -52,7 +52,11 @@ function question(item, setting) {
   const edit = () => {
     const input = h("textarea", { "aria-label": "Edit the message", rows: Math.min(12, text.split("\n").length + 1) }, text);
     const loss = setting.workspace ? "All that came after it is taken back, changes to files too." : "All that came after it is set aside.";
-    const editor = form(() => setting.resend(item.id, input.value), input, h("div", "actions", h("small", {}, loss), button("Cancel", leave), submitButton("Resend")));
+    const editor = form(
+      () => setting.resend(item.id, input.value),
+      input,
+      h("div", "actions", h("small", {}, loss), button("Cancel", leave), submitButton("Resend")),
+    );
     input.addEventListener("keydown", (event) => {
       if (event.key === "Escape") leave();
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -133,7 +137,8 @@ function call(item, { workspace }) {
   const verb = { command: "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
   const text = document.createTextNode(item.text ?? "");
   const output = h("div", "output", h("pre", {}, text));
-  const whole = (more.length > 0 || first.length > 200) && h("details", "fold whole", h("summary", {}, "Whole command", icon("chevron")), h("pre", {}, told.subject));
+  const whole =
+    (more.length > 0 || first.length > 200) && h("details", "fold whole", h("summary", {}, "Whole command", icon("chevron")), h("pre", {}, told.subject));
   const element = h(
     "details",
     { class: "card", open: true },

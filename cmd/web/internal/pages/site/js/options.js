@@ -15,7 +15,8 @@ export function option(mark, label, value, act) {
 }
 
 /** @param {string} mode */
-export const isAccepted = async (mode) => mode !== "yolo" || confirm("Turn on yolo mode?", "The agent will run any command with all your rights, unasked and outside the sandbox.", "Turn on");
+export const isAccepted = async (mode) =>
+  mode !== "yolo" || confirm("Turn on yolo mode?", "The agent will run any command with all your rights, unasked and outside the sandbox.", "Turn on");
 
 /** @param {Start} start @param {string} mode @param {(mode: string) => unknown} choose */
 export function modeOption({ modes }, mode, choose) {

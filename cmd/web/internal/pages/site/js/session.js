@@ -64,7 +64,12 @@ export class SessionPage {
     };
     const socket = follow(sessionPath(name), left, { hear: (update) => this.#hear(update) });
     this.#transcript = new Transcript(this.#setting, this.#tail.element, socket.ask, left);
-    this.element = h("div", "session-page", this.#transcript.element, h("div", "column foot", this.#trouble, this.#dock.element, this.composer.element, this.#totals));
+    this.element = h(
+      "div",
+      "session-page",
+      this.#transcript.element,
+      h("div", "column foot", this.#trouble, this.#dock.element, this.composer.element, this.#totals),
+    );
     app.addEventListener("settings", () => this.#loadDefaults(), { signal: left });
   }
 
@@ -80,7 +85,12 @@ export class SessionPage {
       if (jobs === 0 || (await confirm("End the shell?", `${several(jobs, "running job")} will be stopped.`, "End"))) await this.#act("end-shell");
     };
     return [
-      !parent && { label: "Undo the last turn", icon: "undo", hint: workspace ? "Takes its changes to files back" : "Sets the question and answer aside", act: () => this.#undo() },
+      !parent && {
+        label: "Undo the last turn",
+        icon: "undo",
+        hint: workspace ? "Takes its changes to files back" : "Sets the question and answer aside",
+        act: () => this.#undo(),
+      },
       !parent && { label: "Redo", icon: "retry", act: () => this.#act("redo") },
       Boolean(warm && !parent) && { label: "End the shell", icon: "stop", hint: "Frees the session for a terminal", act: endShell },
       ...sessionChoices(this.#name),
@@ -107,7 +117,9 @@ export class SessionPage {
     const question = isAgent ? "" : (this.#transcript.views.findLast(({ item }) => item.kind === "user")?.item.text ?? "");
     await this.#act("undo");
     this.composer.restore({ text: question, attachments: [] });
-    toast(isAgent ? "The turn is undone." : "The last exchange is set aside.", { action: ["Redo", () => this.#act("redo").then(() => this.composer.retract(question))] });
+    toast(isAgent ? "The turn is undone." : "The last exchange is set aside.", {
+      action: ["Redo", () => this.#act("redo").then(() => this.composer.retract(question))],
+    });
   }
 
   /** @param {Update} update */
@@ -141,7 +153,8 @@ export class SessionPage {
       state.workspace && modeOption(this.#app.start, mode, (name) => this.#act("choose", { mode: name })),
       modelOption(model, (name) => this.#act("choose", { model: name })),
     ]);
-    fill(this.#totals, state.parent && h("span", {}, "A subagent of ", h("a", { href: linkTo(state.parent) }, titleOf(state.parent)), " · "), totals(state));
+    const spent = totals(state);
+    fill(this.#totals, state.parent && h("span", {}, "A subagent of ", h("a", { href: linkTo(state.parent) }, titleOf(state.parent)), spent && " · "), spent);
   }
 
   async #loadDefaults() {

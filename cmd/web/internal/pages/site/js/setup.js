@@ -3,27 +3,48 @@ import { post, run, tryRun } from "./api.js";
 import { button, fault, field, form, progress, roam, submitButton, textInput, wordsOf } from "./controls.js";
 import { dialog } from "./dialogs.js";
 import { fill, h, icon } from "./dom.js";
+import { capital } from "./format.js";
 import { chooseModel, listModels } from "./models.js";
 import { folderChooser } from "./workspace.js";
 
 /** @type {Provider} */
 const own = { name: "", model: "", needs_key: false };
 
+/** @type {Record<string, string>} */
+const spellings = {
+  openai: "OpenAI",
+  openrouter: "OpenRouter",
+  xai: "xAI",
+  deepseek: "DeepSeek",
+  "llama.cpp": "llama.cpp",
+  lmstudio: "LM Studio",
+  vllm: "vLLM",
+};
+
+/** @param {Provider} provider */
+const titleOf = ({ name }) => spellings[name] ?? capital(name);
+
 /** @param {string} name */
 const baseURLOf = (name) => `providers.${JSON.stringify(name)}.base_url`;
 
 /** @param {Provider[]} providers @param {(provider: Provider) => unknown} choose */
 function providerStep(providers, choose) {
-  const tile = (/** @type {Provider} */ provider, /** @type {string} */ title, hint = "") => button([h("b", {}, title), hint && h("small", {}, hint)], () => choose(provider), "tile");
+  const tile = (/** @type {Provider} */ provider, /** @type {string} */ title, hint = "") =>
+    button([h("b", {}, title), hint && h("small", {}, hint)], () => choose(provider), "tile");
   const local = providers.filter(({ name }) => name === "local");
   const element = h(
     "div",
     "providers",
     h("h3", {}, "With a key"),
-    h("div", "tiles", ...providers.filter(({ needs_key }) => needs_key).map((provider) => tile(provider, provider.name))),
-    h("h3", {}, "On this machine, or your own"),
-    h("div", "tiles two", ...local.map((provider) => tile(provider, "Local model", "Needs no account, and a download")), tile(own, "Another service", "Any OpenAI-style address")),
-    h("div", "tiles", ...providers.filter(({ name, needs_key }) => !needs_key && name !== "local").map((provider) => tile(provider, provider.name))),
+    h("div", "tiles", ...providers.filter(({ needs_key }) => needs_key).map((provider) => tile(provider, titleOf(provider)))),
+    h("h3", {}, "On this machine, or in your own cloud"),
+    h(
+      "div",
+      "tiles two",
+      ...local.map((provider) => tile(provider, "Local model", "Needs no account, and a download")),
+      tile(own, "Another service", "Any OpenAI-style address"),
+    ),
+    h("div", "tiles", ...providers.filter(({ name, needs_key }) => !needs_key && name !== "local").map((provider) => tile(provider, titleOf(provider)))),
   );
   roam(element, "button");
   return element;
@@ -36,7 +57,11 @@ function providerStep(providers, choose) {
 function connectStep(provider, signal, back, next) {
   const isLocal = provider.name === "local";
   const name = textInput({ value: provider.name || "custom", required: true, pattern: "[\\w\\-]+" });
-  const url = textInput({ type: "url", placeholder: provider === own ? "https://llm.example.com/v1" : "Leave empty for the usual one", required: provider === own });
+  const url = textInput({
+    type: "url",
+    placeholder: provider === own ? "https://llm.example.com/v1" : "Leave empty for the usual one",
+    required: provider === own,
+  });
   const key = textInput({ type: "password", autocomplete: "new-password" });
   const model = textInput({ value: isLocal ? "default" : provider.model, placeholder: "The first that it lists" });
   const [status, actions] = [h("div"), h("div", "actions")];
@@ -71,7 +96,11 @@ function connectStep(provider, signal, back, next) {
     say(`Asking ${id}…`);
     const { text } = await post("test", { model: id }, signal);
     const { warnings } = await run("config.set", ["model", id], { signal });
-    fill(status, h("div", { class: "callout success", role: "status" }, icon("done"), h("p", {}, `${id} answered: ${text.trim().slice(0, 200)}`)), ...warnings.map((line) => fault(line)));
+    fill(
+      status,
+      h("div", { class: "callout success", role: "status" }, icon("done"), h("p", {}, `${id} answered: ${text.trim().slice(0, 200)}`)),
+      ...warnings.map((line) => fault(line)),
+    );
     const onward = button("Continue", next, "primary");
     fill(actions, submitButton("Test again", ""), onward);
     onward.focus();
@@ -88,7 +117,7 @@ function connectStep(provider, signal, back, next) {
     test,
     provider === own && field("Name", name),
     !isLocal && !provider.model && field("Address", url),
-    !isLocal && field(provider === own ? "Key" : `Key for ${provider.name}`, key, keyHint),
+    !isLocal && field(provider === own ? "Key" : `Key for ${titleOf(provider)}`, key, keyHint),
     h("div", "with-button", field("Model", model), button("Browse", browse)),
     isLocal && h("p", "note", "The default model is a download of 2.5 GB. It runs here, and nothing that you write leaves this machine."),
     status,
@@ -112,7 +141,10 @@ export function setUp({ providers }, workspace) {
       fill(body, draw(AbortSignal.any([closed, step.signal])));
       /** @type {HTMLElement | null} */ (body.querySelector("input, button"))?.focus();
     };
-    const last = () => (workspace ? show(2, () => h("div", {}, h("p", "note", "The agent reads and changes the files of one folder."), folderChooser(workspace.path, close))) : close());
+    const last = () =>
+      workspace
+        ? show(2, () => h("div", {}, h("p", "note", "The agent reads and changes the files of one folder."), folderChooser(workspace.path, close)))
+        : close();
     const first = () => show(0, () => providerStep(providers, (provider) => show(1, (signal) => connectStep(provider, signal, first, last))));
     first();
     return [steps, body];

@@ -29,7 +29,10 @@ function familyRows(most) {
   const all = newestFirst();
   const families = Map.groupBy(all, ({ values }) => (sessions.byName.has(values?.parent ?? "") ? values?.parent : ""));
   /** @type {(listing: Listing, depth: number) => Row[]} */
-  const withChildren = (listing, depth) => [rowOf(listing, depth), ...(families.get(listing.name) ?? []).toSorted((a, b) => a.name.localeCompare(b.name)).flatMap((child) => withChildren(child, depth + 1))];
+  const withChildren = (listing, depth) => [
+    rowOf(listing, depth),
+    ...(families.get(listing.name) ?? []).toSorted((a, b) => a.name.localeCompare(b.name)).flatMap((child) => withChildren(child, depth + 1)),
+  ];
   const tops = (families.get("") ?? []).toSorted((a, b) => Number(Boolean(b.values?.pinned)) - Number(Boolean(a.values?.pinned)));
   const rows = tops.slice(0, most).flatMap((top) => {
     const family = withChildren(top, 0).map((row) => ({ ...row, heading: headingOf(top) }));
@@ -43,7 +46,12 @@ function rowView({ name, title, agent, depth, doing, excerpt }) {
   const mark = doing ? h("span", { class: doing === "asking" ? "dot" : "spinner", role: "img", "aria-label": doing }) : icon(agent ? "terminal" : "chat");
   const more = iconButton("more", `Actions for ${title}`, (opener) => menu(opener, sessionChoices(name)));
   more.dataset.key = `more ${name}`;
-  const link = h("a", { href: linkTo(name), "data-key": name, title, "aria-current": name === currentName() && "page" }, mark, h("span", "name", title, excerpt && h("small", {}, excerpt)));
+  const link = h(
+    "a",
+    { href: linkTo(name), "data-key": name, title, "aria-current": name === currentName() && "page" },
+    mark,
+    h("span", "name", title, excerpt && h("small", {}, excerpt)),
+  );
   return h("div", `session depth-${Math.min(depth, 2)}`, link, more);
 }
 
@@ -83,7 +91,12 @@ export function createSidebar(openSettings) {
   });
   sessions.addEventListener("change", draw);
   addEventListener("hashchange", draw);
-  const themeChoices = () => themes.map((theme) => ({ label: capital(theme), icon: /** @type {"done" | "circle"} */ (theme === currentTheme() ? "done" : "circle"), act: () => chooseTheme(theme) }));
+  const themeChoices = () =>
+    themes.map((theme) => ({
+      label: capital(theme),
+      icon: /** @type {"done" | "circle"} */ (theme === currentTheme() ? "done" : "circle"),
+      act: () => chooseTheme(theme),
+    }));
   const finder = h("div", "finder", h("label", "search", icon("search"), search), list);
   roam(finder, "input, a");
   const element = h(

@@ -58,7 +58,9 @@ export function createTail(actions) {
       }
       notices?.(state.notices, () => state.notices.map((text) => h("p", "note", capital(text))));
       const shown = state.running ? [] : changed;
-      changes?.(shown, () => [shown.length > 0 && button([icon("file"), `${several(shown.length, "file")} changed`, tally(shown)], actions.showChanges, "changes")]);
+      changes?.(shown, () => [
+        shown.length > 0 && button([icon("file"), `${several(shown.length, "file")} changed`, tally(shown)], actions.showChanges, "changes"),
+      ]);
       question?.(state.question?.id, () => [state.question && questionView(state.question, state.workspace, (answer) => actions.act("answer", answer))]);
       status?.([state.running, state.elsewhere, state.unfinished, !state.question, state.retry, state.failure], () => standing(state, actions));
     },
@@ -83,7 +85,9 @@ export function createDock({ act }) {
       });
       jobs.hidden = state.jobs.length === 0;
       const stop = (/** @type {string} */ id) => !state.running && iconButton("stop", `Stop the job ${id}`, () => act("stop-job", { id }));
-      drawJobs([state.jobs, state.running], () => state.jobs.map(({ name, command }) => h("li", {}, h("span", "spinner"), h("b", {}, name), h("code", "name", command), stop(name))));
+      drawJobs([state.jobs, state.running], () =>
+        state.jobs.map(({ name, command }) => h("li", {}, h("span", "spinner"), h("b", {}, name), h("code", "name", command), stop(name))),
+      );
     },
   };
 }

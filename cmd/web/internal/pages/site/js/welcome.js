@@ -51,7 +51,10 @@ export function welcomePage(app, left) {
       modelOption(model, (name) => choose({ model: name })),
     ]);
     composer.setRunning(false, isAgent ? "Give the agent a task" : "Ask anything");
-    fill(hint, isAgent ? `The agent runs commands and changes files in ${app.workspace.path}` : "A plain conversation. It runs nothing, and sees only what you attach.");
+    fill(
+      hint,
+      isAgent ? `The agent runs commands and changes files in ${app.workspace.path}` : "A plain conversation. It runs nothing, and sees only what you attach.",
+    );
   };
   const load = async () => {
     const workspace = isAgent ? app.workspace.path : "";
@@ -61,7 +64,12 @@ export function welcomePage(app, left) {
     const asked = await get("defaults", { workspace }, left).catch((error) => ({ error }));
     if (left.aborted || workspace !== (isAgent ? app.workspace.path : "")) return;
     defaults = { model: "", mode: "", ...asked };
-    fill(trouble, asked.error && fault(wordsOf(asked.error), button("Set up a model", app.setUp)));
+    const isFirstRun = wordsOf(asked.error).startsWith("no model is set");
+    fill(
+      trouble,
+      isFirstRun ? button("Set up a model", app.setUp, "primary") : asked.error && fault(wordsOf(asked.error), button("Settings", app.openSettings)),
+    );
+    if (isFirstRun) app.welcome();
     draw();
   };
   app.addEventListener("settings", load, { signal: left });

@@ -14,14 +14,25 @@ export function folderChooser(from, choose) {
     /** @type {Place & Folder} */
     const folder = await get("folders", { path });
     const hadFocus = rows.contains(document.activeElement);
-    const row = (/** @type {string} */ name) => button([icon(name === ".." ? "up" : "folder"), h("span", "name", name)], () => enter(`${folder.path}/${name}`), "row");
+    const row = (/** @type {string} */ name) =>
+      button([icon(name === ".." ? "up" : "folder"), h("span", "name", name)], () => enter(`${folder.path}/${name}`), "row");
     input.value = folder.path;
-    fill(rows, folder.path !== "/" && row(".."), ...folder.entries.map(({ name }) => row(name)), folder.more > 0 && h("p", "note", `${folder.more} more. Type the path.`));
+    fill(
+      rows,
+      folder.path !== "/" && row(".."),
+      ...folder.entries.map(({ name }) => row(name)),
+      folder.more > 0 && h("p", "note", `${folder.more} more. Type the path.`),
+    );
     fill(warning, folder.wide && "This holds your whole home. A project's folder is safer.");
     if (hadFocus) rows.querySelector("button")?.focus();
   };
   attempt(() => enter(from));
-  const recent = recentWorkspaces().map((path) => Object.assign(button([icon("folder"), baseName(path)], () => enter(path), "option"), { title: path }));
+  const recent = recentWorkspaces().map((path) =>
+    Object.assign(
+      button([icon("folder"), baseName(path)], () => enter(path), "option"),
+      { title: path },
+    ),
+  );
   const element = form(
     async () => choose(await post("workspaces", { path: input.value })),
     input,

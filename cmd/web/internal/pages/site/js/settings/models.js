@@ -43,7 +43,8 @@ export async function keysPane({ signal, reload }) {
     const remove = async () => {
       if (await confirm("Remove this key?", `The stored key for ${provider} will be deleted.`, "Remove")) await change("key.rm", [provider]).then(reload);
     };
-    const named = (/** @type {string} */ verb, /** @type {() => unknown} */ act) => Object.assign(button(verb, act), { ariaLabel: `${verb} the key for ${provider}` });
+    const named = (/** @type {string} */ verb, /** @type {() => unknown} */ act) =>
+      Object.assign(button(verb, act), { ariaLabel: `${verb} the key for ${provider}` });
     return entry(
       provider,
       unreadable ?? where,

@@ -19,9 +19,18 @@ export async function queuePane({ signal }) {
       control.dataset.key = `${label} ${id}`;
       return control;
     };
-    const title = conversation && ["running", "done", "failed"].includes(state) ? h("a", { href: linkTo(conversation), onclick: () => list.closest("dialog")?.close() }, text || id) : text || id;
+    const title =
+      conversation && ["running", "done", "failed"].includes(state)
+        ? h("a", { href: linkTo(conversation), onclick: () => list.closest("dialog")?.close() }, text || id)
+        : text || id;
     const canRetry = ["failed", "cancelled", "aside"].includes(state);
-    return entry(title, [source, id, error].filter(Boolean).join(" · "), h("span", `badge ${state}`, state), canRetry && action("Retry"), !["done", "cancelled"].includes(state) && action("Cancel"));
+    return entry(
+      title,
+      [source, id, error].filter(Boolean).join(" · "),
+      h("span", `badge ${state}`, state),
+      canRetry && action("Retry"),
+      !["done", "cancelled"].includes(state) && action("Cancel"),
+    );
   };
   const load = async () => {
     /** @type {{jobs: Job[], daemon: number}} */
@@ -29,7 +38,11 @@ export async function queuePane({ signal }) {
     const isOver = (/** @type {Job} */ { state }) => Number(state === "done" || state === "cancelled");
     const shown = jobs.toSorted((a, b) => isOver(a) - isOver(b) || b.id.localeCompare(a.id)).slice(0, mostShown);
     redraw([shown, daemon, jobs.length], () => [
-      h("p", "note", daemon ? "channel-listener is running, and works these off." : "channel-listener is not running, so jobs wait. Start it with: channel-listener run"),
+      h(
+        "p",
+        "note",
+        daemon ? "channel-listener is running, and works these off." : "channel-listener is not running, so jobs wait. Start it with: channel-listener run",
+      ),
       entries(shown.map(row), "The queue is empty."),
       jobs.length > mostShown && h("p", "note", `${jobs.length - mostShown} older ones are not shown.`),
     ]);

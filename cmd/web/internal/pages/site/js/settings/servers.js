@@ -15,7 +15,11 @@ function pairsBox(pairs, separator) {
   const input = h("textarea", { rows: 2, spellcheck: "false" }, before.join("\n"));
   const lines = () => input.value.split("\n").flatMap((line) => line.trim() || []);
   const kept = () => lines().map((line) => line.split(separator.trim())[0]?.trim());
-  return { input, set: () => lines().filter((line) => !before.includes(line)), unset: () => pairs.map(({ name }) => name).filter((name) => !kept().includes(name)) };
+  return {
+    input,
+    set: () => lines().filter((line) => !before.includes(line)),
+    unset: () => pairs.map(({ name }) => name).filter((name) => !kept().includes(name)),
+  };
 }
 
 /** @param {Server} [server] */
@@ -51,12 +55,17 @@ export async function serversPane({ signal, reload }) {
     const { name, disabled } = server;
     const test = async () => toast(`${name} has ${several((await run("mcp.tools", [name], { signal })).data.tools.length, "tool")}.`);
     const remove = async () => {
-      if (await confirm("Remove this server?", `${name} will be stopped, and its definition deleted.`, "Remove")) await change("mcp.remove", [name]).then(reload);
+      if (await confirm("Remove this server?", `${name} will be stopped, and its definition deleted.`, "Remove"))
+        await change("mcp.remove", [name]).then(reload);
     };
     const more = iconButton("more", `Actions for ${name}`, (opener) =>
       menu(opener, [
         { label: "Edit", icon: "edit", act: () => editServer(server).then(reload) },
-        { label: disabled ? "Turn on" : "Turn off", icon: disabled ? "done" : "stop", act: () => change("mcp.edit", [name], { stdin: JSON.stringify({ disabled: !disabled }) }).then(reload) },
+        {
+          label: disabled ? "Turn on" : "Turn off",
+          icon: disabled ? "done" : "stop",
+          act: () => change("mcp.edit", [name], { stdin: JSON.stringify({ disabled: !disabled }) }).then(reload),
+        },
         { label: "Remove", icon: "trash", danger: true, act: remove },
       ]),
     );

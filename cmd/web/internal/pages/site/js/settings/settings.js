@@ -8,7 +8,15 @@ import { queuePane } from "./queue.js";
 import { serversPane } from "./servers.js";
 import { skillsPane } from "./skills.js";
 
-const panes = { Models: modelsPane, Keys: keysPane, Agent: agentPane, Instructions: instructionsPane, "MCP servers": serversPane, Skills: skillsPane, "Job queue": queuePane };
+const panes = {
+  Models: modelsPane,
+  Keys: keysPane,
+  Agent: agentPane,
+  Instructions: instructionsPane,
+  "MCP servers": serversPane,
+  Skills: skillsPane,
+  "Job queue": queuePane,
+};
 
 /** @param {Start} start */
 export function openSettings(start) {

@@ -17,7 +17,9 @@ export async function skillsPane({ signal, reload }) {
     const remove = async () => {
       if (await confirm("Remove this skill?", `The folder of ${name} will be deleted.`, "Remove")) await change("skills.remove", [name]).then(reload);
     };
-    return scope === "user" ? entry(name, description, source && button("Update", update), button("Remove", remove)) : entry(name, description, h("span", "badge", scope));
+    return scope === "user"
+      ? entry(name, description, source && button("Update", update), button("Remove", remove))
+      : entry(name, description, h("span", "badge", scope));
   };
   const install = (/** @type {string} */ source) => change("skills.install", [source]).then(reload);
   const input = textInput({ placeholder: "Words, or owner/repo, an address or a folder", "aria-label": "Find a skill", required: true });
