@@ -13,13 +13,13 @@ v[0-9]* | [0-9]*.*) ;;
 esac
 
 share=$root/usr/share home=$root/usr/lib/kumi
-mkdir -p "$root/DEBIAN" "$root/usr/bin" "$home/share/man/man1" "$share/man/man1" "$share/zsh/vendor-completions" "$share/doc/kumi"
+mkdir -p "$root/DEBIAN" "$root/usr/bin" "$home/share/man/man1" "$share/man/man1" "$share/zsh/vendor-completions" "$share/doc"
 cp "$from"/bin/* "$home" # a hard link would change them under tar, which runs meanwhile
 ln -s ../lib/kumi/kumi "$root/usr/bin/kumi"
 cp -R "$from/share/bash-completion" "$from/share/fish" "$from/share/kumi" "$share"
 ln -s ../../../share/kumi "$home/share/kumi"
 cp "$from/share/zsh/site-functions/_kumi" "$share/zsh/vendor-completions"
-gzip -9n <"$from/share/kumi/CHANGELOG.md" >"$share/doc/kumi/changelog.gz"
+ln -s ../kumi "$share/doc/kumi"
 for page in "$from"/share/man/man1/*; do
 	if [ -L "$page" ]; then
 		ln -s "../../../../../share/man/man1/$(readlink "$page").gz" "$home/share/man/man1/${page##*/}.gz"
