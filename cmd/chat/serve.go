@@ -40,6 +40,7 @@ func serve(ctx context.Context, onlyPeeks bool) error {
 		"compact":  s.whenOpen(rpc.Handle(s.compact)),
 		"rewind":   s.whenOpen(rpc.Handle(s.rewind)),
 		"read":     s.whenOpen(rpc.Handle(s.read)),
+		"tail":     s.whenOpen(rpc.Handle(s.tail)),
 		"meta":     s.whenOpen(rpc.Handle(s.meta)),
 	}
 	err := tool.Serve(ctx, rpc.Server{Handlers: handlers, InOrder: slices.Collect(maps.Keys(handlers))})
@@ -59,7 +60,7 @@ func (s *server) whenOpen(handle rpc.Handler) rpc.Handler {
 		if s.conversation == nil {
 			return nil, exit.Errorf(exit.Usage, "no conversation is open; send open first")
 		}
-		if s.peeking && request.Type != "read" && (request.Type != "meta" || gjson.GetBytes(request.JSON, "value").Exists()) {
+		if s.peeking && request.Type != "read" && request.Type != "tail" && (request.Type != "meta" || gjson.GetBytes(request.JSON, "value").Exists()) {
 			return nil, exit.Errorf(exit.Usage, "the conversation was opened with peek; open it without, to change it")
 		}
 		return handle(ctx, request, emit)
@@ -130,12 +131,12 @@ func (s *server) compact(ctx context.Context, request wire.Compact, emit rpc.Emi
 }
 
 func (s *server) read(_ context.Context, request wire.Read, _ rpc.Emit) (any, error) {
-	if request.Changed {
-		same, messages, err := s.conversation.Changed()
-		return map[string]any{"same": same, "messages": messages}, err
-	}
 	messages, err := s.conversation.Last(request.Last)
 	return map[string][]store.Message{"messages": messages}, err
+}
+
+func (s *server) tail(_ context.Context, request wire.Tail, _ rpc.Emit) (wire.Tailed, error) {
+	return s.conversation.Tail(request.More)
 }
 
 func (s *server) meta(_ context.Context, request wire.Meta, _ rpc.Emit) (_ wire.Meta, err error) {

@@ -60,7 +60,7 @@ func browserCommands(t *testing.T) scripttest.Commands {
 	commands := scripttest.Commands{"visit": func(ts *testscript.TestScript, _ bool, args []string) {
 		chromium, err := launch()
 		ts.Check(err)
-		sceneOf(ts).open(ts, chromium, append(args, ts.Getenv("URL"))[0])
+		sceneOf(ts).open(chromium, ts, append(args, ts.Getenv("URL"))[0])
 	}}
 	for name, run := range map[string]func(tab, bool, []string){
 		"tab":    func(t tab, _ bool, args []string) { sceneOf(t.ts).current = sceneOf(t.ts).all[args[0][0]-'1'] },
@@ -107,7 +107,7 @@ type tab struct {
 	ctx context.Context
 }
 
-func (s *tabs) open(ts *testscript.TestScript, chromium context.Context, address string) {
+func (s *tabs) open(chromium context.Context, ts *testscript.TestScript, address string) {
 	option := chromedp.WithNewBrowserContext()
 	if len(s.all) > 0 {
 		option = chromedp.WithExistingBrowserContext(chromedp.FromContext(s.all[0].ctx).BrowserContextID)

@@ -86,15 +86,34 @@ type Added struct {
 type Read struct {
 	// Last, if set, is how many of the newest messages are wanted.
 	Last int `json:"last,omitzero"`
-	// Changed leaves out the first messages, as far as they are the same as at the last such request.
-	Changed bool `json:"changed,omitzero"`
 }
 
 // Story is the body of the done event that ends a read request.
 type Story struct {
-	// Same counts the messages that were left out for not having changed.
-	Same     int      `json:"same,omitzero"`
 	Messages []Stored `json:"messages"`
+}
+
+// Tail is the body of chat's tail request, which reads the last turns, and from then on how they change.
+type Tail struct {
+	// More takes in that many more of the earlier files, and the rest of their turn.
+	More int `json:"more,omitzero"`
+}
+
+// Tailed is the body of the done event that ends it.
+type Tailed struct {
+	// Messages take the place of those that were given before, but for the first Same.
+	Same     int      `json:"same"`
+	Messages []Stored `json:"messages"`
+	// Earlier counts the files before those.
+	Earlier int `json:"earlier"`
+	Spent
+}
+
+// Spent is what a whole conversation has used.
+type Spent struct {
+	Usage Usage `json:"usage"`
+	// Unpriced counts the replies whose cost is not in Usage.
+	Unpriced int `json:"unpriced"`
 }
 
 // Stored is a message as a conversation holds it.

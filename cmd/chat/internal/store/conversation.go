@@ -31,8 +31,7 @@ type Conversation struct {
 	// that they hold: both stay off the disk until an answer has come of them.
 	withheld map[string]bool
 	proposed *proposal
-	// told is what Changed saw last.
-	told []*group
+	tail     tail
 }
 
 // Open opens the conversation in dir, for reading. Close must follow.

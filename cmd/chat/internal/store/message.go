@@ -124,19 +124,3 @@ func (c *Conversation) Last(count int) ([]Message, error) {
 	}
 	return messages, nil
 }
-
-// Changed returns the messages from the first that is not as it was at the last call, and how many come before those.
-func (c *Conversation) Changed() (same int, messages []Message, err error) {
-	if err := c.refresh(); err != nil {
-		return 0, nil, err
-	}
-	groups := c.groups(c.files)
-	for same < min(len(groups), len(c.told)) && slices.Equal(groups[same].files, c.told[same].files) {
-		same++
-	}
-	c.told, messages = groups, []Message{}
-	for _, g := range groups[same:] {
-		messages = append(messages, c.message(g))
-	}
-	return same, messages, nil
-}

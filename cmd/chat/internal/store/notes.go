@@ -60,7 +60,7 @@ func (n *notes) keepFor(dir string, held []*file) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	if err := n.load(dir, missing); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := n.load(dir, missing, func(whole note) note { return whole }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for _, f := range missing {
@@ -69,7 +69,8 @@ func (n *notes) keepFor(dir string, held []*file) error {
 	return nil
 }
 
-func (n *notes) load(dir string, wanted map[string]*file) error {
+// load keeps that part of each note on the wanted files.
+func (n *notes) load(dir string, wanted map[string]*file, part func(note) note) error {
 	log, err := os.Open(notesPath(dir))
 	if err != nil {
 		return err
@@ -79,7 +80,7 @@ func (n *notes) load(dir string, wanted map[string]*file) error {
 	for lines.Buffer(make([]byte, 64<<10), math.MaxInt); lines.Scan(); {
 		var read note
 		if wanted[gjson.GetBytes(lines.Bytes(), "file").Str] != nil && wire.Decode(lines.Bytes(), &read) == nil {
-			n.remember(read)
+			n.remember(part(read))
 		}
 	}
 	return lines.Err()

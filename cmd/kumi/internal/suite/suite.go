@@ -45,7 +45,6 @@ var programs = []Tool{
 	{"llm-local", models, "run models on this machine, with no account"},
 	{"agent", agents, "have a model do a task in a lasting shell"},
 	{"web", agents, "use conversations and the agent in a browser"},
-	{"web", agents, "use conversations and the agent in a browser"},
 	{"acp", agents, "put the agent into an editor that speaks the Agent Client Protocol"},
 	{"channel-listener", agents, "have the agent answer chat messages and do queued jobs"},
 	{"mcp-bridge", agents, "use MCP servers from the shell, and serve kumi's commands as MCP tools"},

@@ -74,11 +74,12 @@ func (w Workspace) Preview(ctx context.Context, path string, toHTML func(context
 	switch {
 	case notText == nil && !convert.Applies(start):
 		preview.Source = toHTML(ctx, strings.Replace(fence.Around(text), "\n", strings.ReplaceAll(strings.Join(strings.Fields(filepath.Base(path)), ""), "`", "")+"\n", 1))
-		if hasExtension(path, ".html", ".htm") {
+		switch {
+		case hasExtension(path, ".html", ".htm"):
 			preview.Media = "page"
-		} else if hasExtension(path, ".md", ".markdown") {
+		case hasExtension(path, ".md", ".markdown"):
 			preview.Document = toHTML(ctx, text)
-		} else if kind == "image/svg+xml" {
+		case kind == "image/svg+xml":
 			preview.Media = family
 		}
 		if !whole {

@@ -52,8 +52,8 @@ func (s *Server) Close() error {
 func (s *Server) Handler() http.Handler {
 	routes, site := http.NewServeMux(), pages.Handler()
 	routes.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
-		s.warmed.Do(func() { s.background.Go(func() { s.source.Markdown.Warm(s.ctx) }) })
 		site.ServeHTTP(w, r)
+		s.warmed.Do(func() { s.background.Go(func() { s.source.Markdown.Warm(s.ctx) }) })
 	})
 	s.routeSessions(routes)
 	s.routeFiles(routes)

@@ -43,6 +43,7 @@ func (s *Server) routeSessions(routes *http.ServeMux) {
 	}
 	ask("GET changes", func(ctx context.Context, r *room.Room, _ change) (any, error) { return r.Changed(ctx) })
 	ask("POST withdraw", func(_ context.Context, r *room.Room, c change) (any, error) { return r.Withdraw(c.ID) })
+	ask("POST stop", func(_ context.Context, r *room.Room, _ change) (any, error) { r.Stop(); return none{}, nil })
 	ask("POST fork", func(ctx context.Context, r *room.Room, _ change) (any, error) {
 		fork, err := r.Fork(ctx)
 		if err != nil {
@@ -54,7 +55,6 @@ func (s *Server) routeSessions(routes *http.ServeMux) {
 		"send":      func(ctx context.Context, r *room.Room, c change) error { return r.Send(ctx, c.Message) },
 		"resend":    func(ctx context.Context, r *room.Room, c change) error { return r.Resend(ctx, c.ID, c.Text) },
 		"resume":    func(ctx context.Context, r *room.Room, _ change) error { return r.Resume(ctx) },
-		"stop":      func(_ context.Context, r *room.Room, _ change) error { r.Stop(); return nil },
 		"answer":    func(ctx context.Context, r *room.Room, c change) error { return r.Answer(ctx, c.ID, c.Approve) },
 		"undo":      func(ctx context.Context, r *room.Room, _ change) error { return r.Undo(ctx, false) },
 		"redo":      func(ctx context.Context, r *room.Room, _ change) error { return r.Undo(ctx, true) },

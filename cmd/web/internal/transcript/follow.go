@@ -70,16 +70,16 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	told, shown := &story{chat: chat, attachments: &s.Attachments}, newPage(&s.Markdown)
+	told, shown := &story{chat: chat, attachments: &s.Attachments}, &page{markdown: &s.Markdown}
 	var sentState []byte
 	var wasOurs bool
-	for stores, stale := 0, true; ; {
+	for stores, stale, more := 0, true, batchItems; ; {
 		began, moved, live := time.Now(), r.Changes.Next(), r.Live()
 		if stale || live.Stores != stores {
-			if err := told.refresh(ctx); err != nil {
+			if err := told.refresh(ctx, more); err != nil {
 				return err
 			}
-			if stale, stores = false, live.Stores; told.Workspace != "" && s.Seen != nil {
+			if stale, stores, more = false, live.Stores, 0; told.Workspace != "" && s.Seen != nil {
 				s.Seen(told.Workspace)
 			}
 		}
@@ -89,6 +89,7 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 		}
 		wasOurs = ours
 		update := shown.update(ctx, told.with(live))
+		update.Earlier = shown.earlier > 0 || !told.isWhole
 		state, err := wire.Encode(State{told.Facts, withoutStored(r, live, told), locked.Load() && !ours})
 		if err != nil {
 			return err
@@ -110,7 +111,9 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 			<-rested
 			stale = true
 		case <-earlier:
-			shown.widen()
+			if shown.widens = true; shown.earlier < batchItems {
+				stale, more = true, batchItems
+			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

@@ -3,6 +3,7 @@ package transcript
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	"kumi/lib/draw"
@@ -21,8 +22,8 @@ type Update struct {
 	// Items, if set, take the place of all that the page has after the first Keep.
 	Items []Patch `json:"items,omitzero"`
 	Keep  int     `json:"keep"`
-	// Earlier counts the items before the page's first.
-	Earlier int `json:"earlier"`
+	// Earlier is set if there are items before the page's first.
+	Earlier bool `json:"earlier"`
 }
 
 // Patch is an item as it is sent. With no kind, the page has it already, and only adds what there is of Text and Final.
@@ -37,20 +38,18 @@ type Patch struct {
 type page struct {
 	markdown *Markdown
 	items    []*Item
-	// earlier is how many items come before those; -1 at first.
+	// earlier is how many of the story's items come before those.
 	earlier int
-	widens  bool
+	// widens asks for more of them.
+	widens, hasBegun bool
 	// taken is how much of the growing answer's Markdown is final.
 	taken int
 }
 
-func newPage(markdown *Markdown) *page { return &page{markdown: markdown, earlier: -1} }
-
-func (p *page) widen() { p.widens = true }
-
 func (p *page) update(ctx context.Context, all []*Item) (update Update) {
-	first := p.earlier < 0
-	if first || p.earlier >= len(all) {
+	first := !p.hasBegun
+	p.hasBegun, p.earlier = true, slices.IndexFunc(all, func(item *Item) bool { return len(p.items) > 0 && item.ID == p.items[0].ID })
+	if p.earlier < 0 {
 		p.earlier, p.widens = len(all), true
 	}
 	for count, size := 0, 0; p.widens && p.earlier > 0 && count < batchItems && size < batchBytes; count++ {
@@ -58,7 +57,7 @@ func (p *page) update(ctx context.Context, all []*Item) (update Update) {
 		size += len(all[p.earlier].Text)
 	}
 	items, before := all[p.earlier:], p.items
-	p.items, p.widens, update.Earlier = items, false, p.earlier
+	p.items, p.widens = items, false
 	for update.Keep < min(len(items), len(before)) && equal(items[update.Keep], before[update.Keep]) {
 		update.Keep++
 	}

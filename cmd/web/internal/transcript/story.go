@@ -25,28 +25,29 @@ type Facts struct {
 	// Turns are the files of the messages that an agent can go back to.
 	Turns []string `json:"turns"`
 	// Unfinished is set if the last question has no whole answer.
-	Unfinished bool       `json:"unfinished"`
-	Usage      wire.Usage `json:"usage"`
-	// Unpriced counts the replies whose cost is not in Usage.
-	Unpriced    int `json:"unpriced"`
+	Unfinished bool `json:"unfinished"`
+	wire.Spent
 	ContextUsed int `json:"context_used"`
 }
 
-// story is a conversation as it is on disk.
+// story is the end of a conversation, as it is on disk.
 type story struct {
 	chat        *sibling.Coprocess
 	attachments *Attachments
 	messages    []wire.Stored
 	items       []*Item
+	// isWhole is set if there is nothing before the messages.
+	isWhole bool
 	Facts
 }
 
-// refresh reads what has changed, and makes anew the items of the turns that it is in.
-func (s *story) refresh(ctx context.Context) error {
-	var news wire.Story
-	if err := s.chat.Do(ctx, "read", wire.Read{Changed: true}, &news, nil); err != nil {
+// refresh reads what has changed and that many more files, and makes anew the items of the turns that those are in.
+func (s *story) refresh(ctx context.Context, more int) error {
+	var news wire.Tailed
+	if err := s.chat.Do(ctx, "tail", wire.Tail{More: more}, &news, nil); err != nil {
 		return err
 	}
+	s.Spent, s.isWhole = news.Spent, news.Earlier == 0
 	if news.Same < len(s.messages) || len(news.Messages) > 0 {
 		s.messages = append(s.messages[:news.Same], news.Messages...)
 		from, kept := max(news.Same-1, 0), 0
@@ -59,22 +60,22 @@ func (s *story) refresh(ctx context.Context) error {
 		s.items = slices.Concat(s.items[:kept], itemsOf(s.messages[from:], s.attachments))
 		s.sumUp()
 	}
+	if len(s.messages) < batchItems/2 && !s.isWhole { // as at first, or after a rewind
+		return s.refresh(ctx, batchItems)
+	}
 	return s.readValues(ctx)
 }
 
 func isQuestion(message wire.Stored) bool { return message.Role == wire.User && !message.Notice }
 
 func (s *story) sumUp() {
-	s.Unfinished, s.Usage, s.Unpriced, s.ContextUsed = false, wire.Usage{}, 0, 0
+	s.Unfinished, s.ContextUsed = false, 0
 	for _, message := range s.messages {
 		if isQuestion(message) || message.Role == wire.Assistant {
 			s.Unfinished = !message.IsAnswer()
 		}
 		if usage := message.Usage; usage != nil {
-			s.Usage, s.ContextUsed = s.Usage.Plus(*usage), usage.InputTokens+usage.OutputTokens
-		}
-		if message.Role == wire.Assistant && (message.Usage == nil || message.Usage.Cost == 0) {
-			s.Unpriced++
+			s.ContextUsed = usage.InputTokens + usage.OutputTokens
 		}
 	}
 }

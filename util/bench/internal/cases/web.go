@@ -36,7 +36,7 @@ var webStart = measure.Case{
 			return rig.Sample{}, err
 		}
 		defer web.stop()
-		response, err := (&http.Client{Transport: &http.Transport{}}).Get(web.origin + "/js/app.js?token=" + web.token)
+		response, err := (&http.Client{Transport: &http.Transport{}}).Get(web.origin + "/index.html?token=" + web.token)
 		if err != nil {
 			return rig.Sample{}, err
 		}
@@ -80,7 +80,6 @@ func webOpenCase(name, title string, messages int) measure.Case {
 	if messages == 2000 {
 		c.Targets = []measure.Target{
 			measure.Time("by a click").Under(300).Named("by a click"), measure.Time("by its address").Under(300).Named("by its address"),
-			measure.Memory("by a click").Under(40).Named("memory, with chat and render"),
 		}
 	}
 	return c

@@ -102,7 +102,7 @@ export function createSidebar(openSettings) {
   const element = h(
     "aside",
     "sidebar",
-    h("div", "brand", h("img", { src: "/icon.svg", alt: "" }), "kumi"),
+    h("div", "brand", h("img", { src: import.meta.resolve("../icon.svg"), alt: "" }), "kumi"),
     h("a", { class: "button new", href: "#/" }, icon("plus"), "New session"),
     finder,
     h(

@@ -82,7 +82,7 @@ export class Transcript {
       if (!element.parentNode) this.#list.insertBefore(element, next);
       next = element;
     }
-    this.#earlier.hidden = earlier === 0;
+    this.#earlier.hidden = !earlier;
     this.#asked = false;
     if (anchor?.isConnected) this.#scroller.scrollTop += anchor.getBoundingClientRect().top - anchorTop;
   }

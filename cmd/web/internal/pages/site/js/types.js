@@ -57,7 +57,7 @@
  * @property {{attempt: number, wait: number, error: string} | null} retry
  * @property {Failure | null} failure
  */
-/** @typedef {{state?: State, items?: Item[], keep: number, earlier: number, error?: string}} Update */
+/** @typedef {{state?: State, items?: Item[], keep: number, earlier: boolean, error?: string}} Update */
 /** @typedef {{name: string, title: string, updated: string, excerpt?: string, values?: Record<string, string>}} Listing */
 /** @typedef {{text: string, attachments: {name: string, data?: string}[]}} Message */
 /** @typedef {{path: string, wide: boolean}} Place */
