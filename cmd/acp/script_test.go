@@ -31,6 +31,7 @@ func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
 //	post METHOD [PARAMS]  sends a request; post prompt TEXT and post cancel are short forms
 //	send FILE             sends a file's lines as they are
 //	until TEXT            waits for a message that holds the text
+//	heard TEXT            is until, unless such a message has come already
 //	choose OPTION         answers the last request for permission; or with cancelled, does not
 //	answer                waits for the answer to the last request
 //	leave eof|term|kill   goes away, and waits until acp has ended
@@ -47,6 +48,11 @@ func TestScripts(t *testing.T) {
 		"answer": func(e *editor, negated bool, _ []string) { e.answer(negated) },
 		"until": func(e *editor, _ bool, args []string) {
 			e.until(func(message gjson.Result) bool { return strings.Contains(message.Raw, args[0]) })
+		},
+		"heard": func(e *editor, _ bool, args []string) {
+			if !strings.Contains(e.all.String(), args[0]) {
+				e.until(func(message gjson.Result) bool { return strings.Contains(message.Raw, args[0]) })
+			}
 		},
 		"choose": func(e *editor, _ bool, args []string) { e.choose(args[0]) },
 		"leave":  func(e *editor, _ bool, args []string) { e.leave(args[0]) },
@@ -76,6 +82,7 @@ type editor struct {
 	lines    chan string
 	lastID   int
 	question string
+	all      strings.Builder
 }
 
 func startEditor(ts *testscript.TestScript, _ bool, args []string) {
@@ -140,6 +147,7 @@ func (e *editor) until(found func(gjson.Result) bool) gjson.Result {
 	for overdue := time.After(time.Minute); ; {
 		select {
 		case line, open := <-e.lines:
+			e.all.WriteString(line)
 			message := gjson.Parse(line)
 			if !open || !gjson.Valid(line) || message.Get("jsonrpc").Str != "2.0" {
 				e.Fatalf("acp wrote %.200q, which is no JSON-RPC; its log has %s", line, e.ReadFile("acp.log"))
