@@ -3,11 +3,13 @@
 package term
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 
 	xterm "golang.org/x/term"
@@ -62,7 +64,15 @@ func (s stream) Write(text []byte) (int, error) {
 		if errors.Is(err, syscall.EPIPE) {
 			return 0, exit.Quietly(exit.ClosedPipe)
 		}
+		if s.file == os.Stdout {
+			lost.CompareAndSwap(nil, &err)
+		}
 		return 0, err
 	}
 	return len(text), nil
 }
+
+var lost atomic.Pointer[error]
+
+// Lost returns why something that was written to Stdout did not arrive, unless its reader had left.
+func Lost() error { return *cmp.Or(lost.Load(), new(error)) }

@@ -48,6 +48,9 @@ func runAndExit(root *cli.Command) {
 			err = printErr
 		}
 	}
+	if err == nil {
+		err = term.Lost() // so that no command can pass a result that nobody got as whole
+	}
 	if _, quiet := errors.AsType[exit.Quietly](err); err != nil && !quiet {
 		term.Warn("%v", err)
 	}
