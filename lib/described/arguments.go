@@ -25,7 +25,7 @@ type CommandLine struct {
 	Stdin string
 }
 
-// Variable is what the program's environment needs.
+// Variable is what the program's environment needs, so that it takes no text for the name of a file.
 const Variable = tool.LiteralVariable + "=1"
 
 // Check may refuse the values of a parameter, which are none if it was not given.
@@ -37,13 +37,16 @@ func (t *Tool) CommandLine(arguments []byte, check Check) (line CommandLine, err
 	if err != nil {
 		return line, err
 	}
+	if line.Words = append(slices.Clone(t.Command), "--json"); t.flag != "" {
+		line.Words = append(line.Words, t.flag)
+	}
 	if value := given[stdinName]; value != nil && t.stdin != "" {
 		if line.Stdin, err = scalar(gjson.ParseBytes(value), "string"); err != nil {
 			return line, fmt.Errorf("%s %w", stdinName, err)
 		}
-	}
-	if line.Words = append(slices.Clone(t.Command), "--json"); t.flag != "" {
-		line.Words = append(line.Words, t.flag)
+		if flag := t.Schema.Properties[stdinName].Flag; flag != "" { // without it the program would not read the text
+			line.Words = append(line.Words, flag)
+		}
 	}
 	positions := map[int][]string{}
 	for _, parameter := range t.Parameters {
@@ -119,7 +122,7 @@ func valuesOf(value wire.JSON, property tool.Schema, parameter tool.Parameter) (
 		}
 		text, err := scalar(item, itemType)
 		if err == nil {
-			text, err = asData(text, parameter.Kind)
+			err = checkValue(text, parameter.Kind)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", parameter.Name, err)
@@ -146,22 +149,15 @@ func scalar(value gjson.Result, wanted string) (string, error) {
 	return "", fmt.Errorf("must be of the type %s, which %.60s is not", wanted, value.Raw)
 }
 
-// asData returns a value that the program will take for itself, and not for the name of a file.
-func asData(value string, kind tool.Kind) (string, error) {
-	trimmed := strings.TrimSpace(value)
+// checkValue refuses what no command line can hold, and a file's name in the place of JSON.
+func checkValue(value string, kind tool.Kind) error {
 	switch {
 	case strings.ContainsRune(value, 0):
-		return "", errors.New("has a NUL character; take it out")
+		return errors.New("has a NUL character; take it out")
 	case len(value) > maxValue:
-		return "", fmt.Errorf("is over the limit of %d KB; shorten it, or give it as stdin if the tool takes that", maxValue>>10)
-	case kind == tool.Text && strings.HasPrefix(value, "@"):
-		return "@" + value, nil
-	case kind == pair:
-		if name, text, _ := strings.Cut(value, "="); strings.HasPrefix(text, "@") {
-			return name + "=@" + text, nil
-		}
-	case kind == tool.Object && (!strings.HasPrefix(trimmed, "{") || !gjson.Valid(trimmed)):
-		return "", errors.New("is no JSON object; give the JSON itself")
+		return fmt.Errorf("is over the limit of %d KB; shorten it, or give it as stdin if the tool takes that", maxValue>>10)
+	case kind == tool.Object && (!strings.HasPrefix(strings.TrimSpace(value), "{") || !gjson.Valid(value)):
+		return errors.New("is no JSON object; give the JSON itself")
 	}
-	return value, nil
+	return nil
 }

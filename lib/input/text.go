@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"kumi/lib/exit"
+	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
 
@@ -134,8 +135,11 @@ func tooLarge(name string) error {
 	return exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; send a part of it", name, wire.MaxPrompt>>20)
 }
 
-// Text returns the value of a TEXT flag: @FILE is that file's text, and @@ a literal @.
+// Text returns the value of a TEXT flag: @FILE is that file's text, and @@ a literal @. A value made from JSON is only text.
 func Text(value string) (string, error) {
+	if tool.Literal() {
+		return value, checkText("the text", []byte(value), 0)
+	}
 	path, named := strings.CutPrefix(value, "@")
 	if !named || strings.HasPrefix(path, "@") {
 		return path, checkText("the text", []byte(path), 0)

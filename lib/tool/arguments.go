@@ -27,8 +27,7 @@ func takeLiteral() {
 	}
 }
 
-// Literal reports whether a text among the arguments is only text, and names neither a file nor stdin.
-// It is for a program that has more ways to name them than a Kind can escape.
+// Literal reports whether a text among the arguments is only text, and names no file.
 func Literal() bool { return literal }
 
 type argument struct {

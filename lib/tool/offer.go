@@ -33,7 +33,7 @@ const (
 	Path Kind = "path"
 	// Source is a Path, or a URL, which the program judges as it connects.
 	Source Kind = "source"
-	// Text would be read from a file if it started with @.
+	// Text would be read from a file if it started with @, were the program not told that it is Literal.
 	Text Kind = "text"
 	// Name would be taken for a file or folder if it looked like one.
 	Name Kind = "name"

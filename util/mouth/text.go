@@ -29,15 +29,10 @@ func isStdin(cmd *cli.Command) bool {
 
 // textOf returns the text that the arguments are, or name.
 func textOf(ctx context.Context, cmd *cli.Command) (text string, err error) {
-	switch {
-	case isStdin(cmd):
+	if isStdin(cmd) {
 		text, err = input.Prompt{}.Read(ctx)
-	case tool.Literal() && strings.HasSuffix(cmd.ArgsUsage, "…"):
-		text = strings.Join(cmd.Args().Slice(), " ")
-	default:
-		if text, err = tool.Words(cmd); err == nil {
-			text, err = input.Text(text)
-		}
+	} else if text, err = tool.Words(cmd); err == nil {
+		text, err = input.Text(text)
 	}
 	return checked(text, err)
 }

@@ -64,6 +64,9 @@ func callTool(ctx context.Context, cmd *cli.Command) error {
 
 // findTool also knows a tool by the name in its envelope.
 func findTool(ctx context.Context, given string) (*described.Tool, error) {
+	if err := refuseNonTool(given); err != nil {
+		return nil, err
+	}
 	name := described.Underscored(given)
 	tools, err := toolsOf(ctx, func(program string) bool { return strings.HasPrefix(name+"_", described.Underscored(program)+"_") })
 	if err != nil {

@@ -60,16 +60,38 @@ func listTools(ctx context.Context, cmd *cli.Command) error {
 	return columns.Flush()
 }
 
+const (
+	endless = "runs until it is stopped"
+	helper  = "is there for kumi's other programs"
+)
+
+// withoutEnvelope says, by a tool's name, why a command is none: it never gets to one result.
+var withoutEnvelope = map[string]string{
+	"web": endless, "acp": endless, "channel_listener_run": endless, "mcp_bridge_listen": endless,
+	"configure": "needs a terminal", "agent_ui": helper, "mcp_keeper": helper, "hands_onnx_run": helper,
+	"llm_anthropic": helper, "llm_bedrock": helper, "llm_google": helper, "llm_ollama": helper,
+}
+
+func refuseNonTool(given string) error {
+	if why := withoutEnvelope[described.Underscored(given)]; why != "" {
+		return exit.Errorf(exit.Usage, "%s %s, so it is no tool; kumi tools lists those that are", given, why)
+	}
+	return nil
+}
+
 func toolsOf(ctx context.Context, wanted func(program string) bool) (tools []*described.Tool, err error) {
 	programs, err := described.Chosen(ctx, wanted)
 	for _, program := range programs {
 		tools = append(tools, described.Whole(program)...)
 	}
-	return tools, err
+	return slices.DeleteFunc(tools, func(t *described.Tool) bool { return withoutEnvelope[t.Name] != "" }), err
 }
 
 func matching(tools []*described.Tool, patterns []string) ([]*described.Tool, error) {
 	for _, pattern := range patterns {
+		if err := refuseNonTool(pattern); err != nil {
+			return nil, err
+		}
 		if !slices.ContainsFunc(tools, func(t *described.Tool) bool { return t.Matches(described.Underscored(pattern)) }) {
 			return nil, exit.Errorf(exit.Usage, "no tool matches %.60q; kumi tools lists them all", pattern)
 		}
