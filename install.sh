@@ -53,7 +53,9 @@ locate() {
 }
 
 is_checkout() { [ -f "$1/Makefile" ] && [ -f "$1/cmd/kumi/main.go" ]; }
-is_unpacked() { [ -f "$1/bin/kumi" ] && [ -d "$1/share/kumi" ]; }
+is_repository() { [ -e "$1/.git" ] || [ -f "$1/HEAD" ]; }
+# A prefix that kumi is installed in has a bin/kumi and a share/kumi too.
+is_unpacked() { [ -f "$1/CKSUMS" ] && [ -f "$1/bin/kumi" ]; }
 
 default_source() {
 	for source in "$(dirname -- "$0")" .; do # in a pipe, $0 is the shell
@@ -73,13 +75,24 @@ stage() {
 	*)
 		if [ -z "$ref" ] && is_checkout "$source"; then
 			build "$source"
-		elif is_unpacked "$source"; then
-			cp -RP "$source/bin" "$source/share" "$staged"
-		else
+		elif [ ! -d "$source" ] || is_repository "$source"; then
 			clone
+		elif [ "$ref" ]; then
+			fail 2 "--ref goes only with a git URL"
+		elif is_unpacked "$source"; then
+			check_whole "$source"
+			cp -RP -- "$source/bin" "$source/share" "$staged"
+		else
+			fail 2 "$source is no checkout and no whole archive; the folder to install in goes after --prefix"
 		fi
 		;;
 	esac
+}
+
+# tar leaves what it got to when it is stopped, or when its download was.
+check_whole() {
+	(cd "$1" && cut -d' ' -f3- CKSUMS | xargs cksum 2>/dev/null) | cmp -s - "$1/CKSUMS" ||
+		fail 1 "files of $source are missing or cut short; download and unpack it again"
 }
 
 build() {
@@ -114,6 +127,7 @@ unpack() {
 	mkdir "$staged/unpacked"
 	tar -xzof - -C "$staged/unpacked" --strip-components 1 <"$archive" || fail 1 "$source is damaged; download it again"
 	is_unpacked "$staged/unpacked" || fail 1 "$source is no archive of make dist; if it holds the source, unpack it and run its install.sh"
+	check_whole "$staged/unpacked"
 	mv "$staged/unpacked/bin" "$staged/unpacked/share" "$staged"
 }
 
@@ -135,6 +149,14 @@ installed() { [ -f "$manifest" ] && grep -qxF "$1" "$manifest"; }
 remove() {
 	if leads_to "$bin/$1" "$home/$1"; then rm "$bin/$1"; fi
 	rm -rf "${home:?}/${1:?}"
+}
+
+# A run that was killed leaves its copy of all the programs, in a folder that has its pid.
+remove_leftovers() {
+	for folder in "$home"/.new.[0-9]*.??????; do
+		pid=${folder##*/.new.}
+		kill -0 "${pid%.*}" 2>/dev/null || rm -rf "$folder"
+	done
 }
 
 # Each is a rename within one folder, so a running program is not disturbed, and still finds its siblings.
@@ -184,9 +206,8 @@ link_program() {
 link_shared() {
 	if is_there "$share/$1"; then
 		say "$share/$1 is not kumi's, and is left as it is"
-	else
-		mkdir -p "$(dirname "$share/$1")"
-		ln -s "$home/share/${2:-$1}" "$share/$1"
+	elif ! { mkdir -p "$share/${1%/*}" && ln -s "$home/share/${2:-$1}" "$share/$1"; } 2>/dev/null; then
+		unlinked=$share/${1%/*}
 	fi
 }
 
@@ -198,26 +219,30 @@ unlink_shared() {
 	done
 }
 
-# A bare name gets a page and a completion only if that command is ours.
+# A bare name gets a page and a completion only if that command is ours. Every completion runs kumi, so that must be ours too.
 link_all() {
+	for name in $names; do link_program "$name"; done
 	unlink_shared
+	unlinked='' other_kumi=$(namesake kumi)
 	for name in $names; do
-		link_program "$name"
-		if [ "$name" != kumi ] && [ -f "$home/share/man/man1/$name.1" ]; then
-			link_shared "man/man1/kumi-$name.1"
-			if leads_to "$bin/$name" "$home/$name" && [ -z "$(namesake "$name")" ]; then
-				link_shared "man/man1/$name.1"
-				link_shared "bash-completion/completions/$name" bash-completion/completions/kumi
-			fi
-		fi
+		[ -f "$home/share/man/man1/$name.1" ] || continue
+		[ "$name" = kumi ] || link_shared "man/man1/kumi-$name.1"
+		[ -z "$(namesake "$name")" ] || continue
+		link_shared "man/man1/$name.1"
+		[ "$other_kumi" ] || link_shared "bash-completion/completions/$name" bash-completion/completions/kumi
 	done
-	for path in man/man1/kumi.1 bash-completion/completions/kumi zsh/site-functions/_kumi fish/vendor_conf.d/kumi.fish; do link_shared "$path"; done
+	if [ -z "$other_kumi" ]; then
+		link_shared zsh/site-functions/_kumi
+		link_shared fish/vendor_conf.d/kumi.fish
+	fi
+	[ -z "$unlinked" ] || say "cannot write in $unlinked, so pages or completions are left out; kumi man and kumi completion give them"
 }
 
 install() {
 	[ "$source" ] || default_source
 	locate
-	staged=$(mkdir -p "$home" "$bin" && mktemp -d "$home/.new.XXXXXX") || fail 1 "cannot write in $prefix; give another --prefix"
+	remove_leftovers
+	staged=$(mkdir -p "$home" "$bin" && [ -w "$bin" ] && mktemp -d "$home/.new.$$.XXXXXX") || fail 1 "cannot write in $prefix; give another --prefix"
 	trap 'rm -rf "$staged"; rmdir "$home" 2>/dev/null || :' EXIT
 	trap 'exit 130' INT TERM HUP
 	stage
@@ -237,6 +262,7 @@ install() {
 
 uninstall() {
 	locate
+	remove_leftovers
 	[ -f "$manifest" ] || fail 1 "kumi is not installed in $prefix; give the --prefix that it was installed with"
 	unlink_shared
 	while read -r name; do remove "$name"; done <"$manifest"

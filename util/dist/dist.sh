@@ -38,6 +38,8 @@ for platform; do
 		GOOS=$os GOARCH=$arch KUMI_BUILD_DIR=$work/$name/bin make -s build VERSION="$version"
 	fi
 	cp -RP "$work/share" install.sh README.md "$work/$name"
+	ln -s share/kumi/docs "$work/$name/docs" # for the README's links
+	(cd "$work/$name" && find bin share ! -type d -exec cksum {} + >CKSUMS)
 	chmod -R u=rwX,go=rX "$work/$name"
 	packing=
 	if [ "$os" = linux ]; then
@@ -50,6 +52,10 @@ for platform; do
 done
 
 sums=$(cd "$work/made" && shasum -a 256 kumi*)
-echo "$sums" >"$work/made/SHA256SUMS"
+# What an earlier run made for another platform or version stays in the folder, and so in the list.
+{
+	echo "$sums"
+	[ ! -f "$out/SHA256SUMS" ] || cat "$out/SHA256SUMS"
+} | awk '!listed[substr($0, 67)]++' >"$work/made/SHA256SUMS"
 mv -f "$work"/made/* "$out"
 echo "$sums"

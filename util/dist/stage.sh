@@ -5,6 +5,10 @@ set -eu
 umask 022
 kumi=$1/kumi share=$2
 root=$(dirname "$0")/../..
+# What kumi remembers of programs in a folder that is about to go would stay in the user's cache for good.
+XDG_CACHE_HOME=$(mktemp -d)
+export XDG_CACHE_HOME
+trap 'rm -rf "$XDG_CACHE_HOME"' EXIT
 
 mkdir -p "$share/bash-completion/completions" "$share/zsh/site-functions" "$share/fish/vendor_conf.d" "$share/kumi/prompts"
 "$kumi" completion bash >"$share/bash-completion/completions/kumi"

@@ -17,6 +17,9 @@ machine=$KUMI_TEST_MACHINE
 chmod 755 "$machine"
 mkdir "$machine/source" "$machine/tools" "$machine/work" "$machine/goroot" "$machine/modules" "$machine/cache"
 
+# As if from an earlier run for another platform.
+mkdir "$machine/the packages"
+(cd "$machine/the packages" && echo earlier >earlier && sha256sum earlier >SHA256SUMS)
 make -s dist DIST="$machine/the packages" PLATFORMS="$(go env GOHOSTOS)/$(go env GOHOSTARCH)"
 
 # The tree as it is, with what is not committed yet.
