@@ -1,6 +1,7 @@
 package gitdiff
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,24 +18,31 @@ type Part struct {
 	Text string `json:"text"`
 }
 
-// Split reads a diff that Write has made.
+// Split reads diffs that Write has made. Words before the first are a part with no path, and those between two stay with the earlier.
+// After a line `# in "FOLDER"`, paths begin with that folder.
 func Split(diff string) (parts []Part) {
-	const header = "diff --git "
-	pieces := strings.Split("\n"+diff, "\n"+header)
-	for _, piece := range pieces[1:] {
+	var folder string
+	var comments strings.Builder // which tell of the next file
+	for i, piece := range strings.Split("\n"+diff, "\ndiff --git ") {
 		names, rest, _ := strings.Cut(piece, "\n")
 		// Unless the file is renamed, the header has its path twice.
-		part := Part{Path: strings.TrimPrefix(unquote(names[:len(names)/2]), "a/"), Action: wire.Modified}
+		part, within := Part{Path: strings.TrimPrefix(unquote(names[:len(names)/2]), "a/"), Action: wire.Modified}, folder
 		var text strings.Builder
-		inHunks := false
+		text.WriteString(comments.String())
+		comments.Reset()
+		inHeader, inBinary := i > 0, false
 		for line := range strings.Lines(rest) {
 			line = strings.TrimSuffix(line, "\n")
-			inHunks = inHunks || strings.HasPrefix(line, "@@")
+			inHeader = inHeader && !strings.HasPrefix(line, "@@")
+			next, isFolder := strings.CutPrefix(line, "# in ")
 			from, isFrom := strings.CutPrefix(line, "rename from ")
 			to, isTo := strings.CutPrefix(line, "rename to ")
-			switch {
-			case strings.HasPrefix(line, "#"): // a comment on the next file
-			case inHunks, strings.HasPrefix(line, "old mode "), strings.HasPrefix(line, "new mode "):
+			switch word, _, hasSpace := strings.Cut(line, " "); {
+			case isFolder:
+				folder = unquote(next)
+			case word == "#":
+				comments.WriteString(line[min(2, len(line)):] + "\n")
+			case !inHeader:
 				text.WriteString(line + "\n")
 			case strings.HasPrefix(line, "new file "):
 				part.Action = wire.Created
@@ -45,11 +53,20 @@ func Split(diff string) (parts []Part) {
 			case isTo:
 				part.Path = unquote(to)
 			case line == "GIT binary patch", strings.HasPrefix(line, "Binary files "):
-				text.WriteString("The change is not in UTF-8, and is not shown.\n")
+				if inBinary = true; text.Len() == 0 {
+					text.WriteString("The change is not in UTF-8, and is not shown.\n")
+				}
+			case inBinary && !hasSpace, slices.Contains([]string{"index", "similarity", "literal", "---", "+++"}, word):
+			default:
+				text.WriteString(line + "\n")
 			}
 		}
-		part.Text = text.String()
-		parts = append(parts, part)
+		if part.Text = text.String(); within != "" {
+			part.Path = within + "/" + part.Path
+		}
+		if i > 0 || part.Text != "" {
+			parts = append(parts, part)
+		}
 	}
 	return parts
 }

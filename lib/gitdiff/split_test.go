@@ -3,6 +3,7 @@ package gitdiff
 import (
 	"cmp"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,5 +42,26 @@ func TestSplitFindsEachFile(t *testing.T) {
 				t.Fatalf("%+v, not %+v, in:\n%s", part, want[i], &diff)
 			}
 		}
+	}
+}
+
+func TestSplitKeepsWhatIsNoDiff(t *testing.T) {
+	var diff strings.Builder
+	diff.WriteString("apply: first failed\n")
+	Write(&diff, File{To: "empty"}, nil)
+	diff.WriteString("apply: second failed\n# in \"/other\"\n")
+	Write(&diff, File{From: "b", To: "b", Old: "1\n", New: "2\n"}, nil)
+	want := []Part{
+		{Action: wire.Modified, Text: "apply: first failed\n"},
+		{Path: "empty", Action: wire.Created, Text: "apply: second failed\n"},
+		{Path: "/other/b", Action: wire.Modified, Text: "@@ -1,1 +1,1 @@\n-1\n+2\n"},
+	}
+	if got := Split(diff.String()); !slices.Equal(got, want) {
+		t.Errorf("%q, not %q", got, want)
+	}
+	diff.Reset()
+	Write(&diff, File{From: "c", To: "c", Old: "caf\xe9\n", New: "th\xe9\n"}, func(content string) string { return strings.ReplaceAll(content, "\xe9", "é") })
+	if got := Split(diff.String()); len(got) != 1 || !strings.HasSuffix(got[0].Text, "\n-café\n+thé\n") {
+		t.Errorf("a file that is not in UTF-8 is %q", got)
 	}
 }

@@ -26,6 +26,12 @@ func Words(result *wire.ShellResult) string {
 	return strings.Join(append(lines, prompts.Notice(result.State)), "\n")
 }
 
+// IsEdited reports whether the words begin by saying that the user had another command run.
+func IsEdited(words string) bool {
+	start, _, _ := strings.Cut(prompts.Notice("edited"), "%s")
+	return strings.HasPrefix(words, start)
+}
+
 // Result is what can be read from those words. With no State the shell did nothing, and Output says why.
 type Result struct {
 	wire.ShellResult

@@ -2,6 +2,7 @@
 package inert
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -42,9 +43,18 @@ func inertMarkdown(links defuser, options ...goldmark.Option) goldmark.Markdown 
 		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
 		parser.WithBlockParsers(util.Prioritized(maths.Display{}, 950)),
 		parser.WithInlineParsers(util.Prioritized(maths.Inline{}, 0)),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithParagraphTransformers(util.Prioritized(definitions{}, 100)),
 		parser.WithASTTransformers(util.Prioritized(links, 0)),
 	)), goldmark.WithExtensions(extension.Strikethrough))...)
+}
+
+// definitions takes out those of links, but leaves a footnote, which looks like one, in the text.
+type definitions struct{}
+
+func (definitions) Transform(node *ast.Paragraph, reader text.Reader, context parser.Context) {
+	if !bytes.HasPrefix(node.Lines().Value(reader.Source()), []byte("[^")) {
+		parser.LinkReferenceParagraphTransformer.Transform(node, reader, context)
+	}
 }
 
 // defuser makes a link of each image, and text of each link that does not lead to the web or to mail.

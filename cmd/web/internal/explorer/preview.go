@@ -31,6 +31,8 @@ type Preview struct {
 	// Path is from the top of the workspace.
 	Path string `json:"path"`
 	Size int64  `json:"size"`
+	// Modified is in milliseconds.
+	Modified int64 `json:"modified"`
 	// Media is image, audio, video or page, if a browser can show it.
 	Media string `json:"media,omitzero"`
 	// Source is the text as code, and Document what Markdown or a document says; both as HTML.
@@ -64,7 +66,7 @@ func (w Workspace) Preview(ctx context.Context, path string, toHTML func(context
 	if err != nil {
 		return preview, err
 	}
-	preview = Preview{Path: filepath.Clean(w.within(path)), Size: info.Size()}
+	preview = Preview{Path: filepath.Clean(w.within(path)), Size: info.Size(), Modified: info.ModTime().UnixMilli()}
 	family, kind := mediaOf(start)
 	whole := info.Size() <= mostText
 	if !whole {

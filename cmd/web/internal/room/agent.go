@@ -21,7 +21,7 @@ func (r *Room) wake(ctx context.Context, workspace string) error {
 	if r.agent != nil && r.agent.Ended() {
 		_ = r.release(true) // the request that it failed has said so
 	}
-	if r.agent != nil {
+	if r.dropOutdated(); r.agent != nil {
 		r.idle.Reset(warmth)
 		return nil
 	}
@@ -43,7 +43,7 @@ func (r *Room) wake(ctx context.Context, workspace string) error {
 		r.change(func(s *state) { s.Notices = wanted.Notices }) // its last words are this error
 		return err
 	}
-	r.agent, r.idle = agent, time.AfterFunc(warmth, r.cool)
+	r.agent, r.idle, r.outdated = agent, time.AfterFunc(warmth, r.cool), false
 	r.change(func(s *state) {
 		s.describe(session)
 		s.Warm = true
@@ -58,6 +58,12 @@ func (r *Room) wake(ctx context.Context, workspace string) error {
 		}
 	}()
 	return nil
+}
+
+func (r *Room) dropOutdated() {
+	if r.outdated && !r.Live().Running {
+		_ = r.release(false) // it stays for its jobs
+	}
 }
 
 func (r *Room) cool() {
@@ -80,6 +86,7 @@ func (r *Room) release(force bool) error {
 	err := r.agent.Close()
 	r.agent = nil
 	r.change(func(s *state) { s.Warm, s.Jobs, s.Question = false, nil, nil })
+	r.endSubagents()
 	return err
 }
 
@@ -90,17 +97,18 @@ func (r *Room) prompt(message *Message, prompt wire.Prompt) {
 }
 
 // takeBack sends undo, redo or rewind, and says what came of it.
-func (r *Room) takeBack(ctx context.Context, workspace, kind string, request wire.TakeBack) error {
+func (r *Room) takeBack(ctx context.Context, workspace, kind string, request wire.TakeBack) (isWhole bool, _ error) {
 	if err := r.wake(ctx, workspace); err != nil {
-		return err
+		return false, err
 	}
 	var taken wire.TakenBack
 	// Half of a restore would be worse than all of it, so a closed tab does not stop one.
 	err := r.agent.Do(context.WithoutCancel(ctx), kind, request, &taken, r.hear)
-	if notes, faults := taken.Report(""); err == nil && (kind != "rewind" || len(taken.Changed)+len(taken.Uncovered)+len(faults) > 0) {
+	notes, faults := taken.Report("")
+	if err == nil && (kind != "rewind" || len(taken.Changed)+len(taken.Uncovered)+len(faults) > 0) {
 		r.change(func(s *state) { s.note(append(notes, faults...)...) })
 	}
-	return err
+	return len(faults)+len(taken.Uncovered) == 0, err
 }
 
 func (r *Room) runningAgent() (*sibling.Coprocess, error) {

@@ -63,10 +63,13 @@ func (h *Hub) Activity() map[string]string {
 	return activity
 }
 
-// RestartIdle ends the agents that have nothing running, so that their next turn reads the settings anew.
-func (h *Hub) RestartIdle() {
+// Outdate has each agent read the settings anew, before the first turn that finds nothing running in it.
+func (h *Hub) Outdate() {
 	for _, room := range h.all() {
-		_ = room.whenIdle(func() error { return room.release(false) })
+		room.acting.Lock()
+		room.outdated = true
+		room.dropOutdated()
+		room.acting.Unlock()
 	}
 }
 

@@ -66,6 +66,8 @@ type Pending struct {
 	// Queued is set if it came during a turn, and Failed once it will no longer be sent.
 	Queued bool `json:"queued"`
 	Failed bool `json:"failed"`
+	// Settled is set once it is known to be stored. It stays while others wait, so that one with the same words is not taken for it.
+	Settled bool `json:"-"`
 
 	message  Message
 	withdraw func()
@@ -85,9 +87,6 @@ func newQuestion(approval wire.Approval) *Question {
 	question := &Question{ID: rand.Text(), Exact: term.Exact(approval.Subject), Diffs: gitdiff.Split(approval.Diff)}
 	for i, part := range question.Diffs {
 		question.Diffs[i] = gitdiff.Part{Path: term.Exact(part.Path), Action: part.Action, From: term.Exact(part.From), Text: term.Exact(part.Text)}
-	}
-	if len(question.Diffs) == 0 && approval.Diff != "" {
-		question.Diffs = []gitdiff.Part{{Text: term.Exact(approval.Diff)}}
 	}
 	approval.Diff, approval.Edits, approval.Question = "", nil, term.Visible(approval.Question)
 	question.Approval = approval

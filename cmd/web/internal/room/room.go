@@ -21,10 +21,12 @@ type Room struct {
 	Changes Signal
 	hub     *Hub
 
-	// acting is held while a request is being started, and guards the three below.
+	// acting is held while a request is being started, and guards the four below.
 	acting sync.Mutex
 	agent  *sibling.Coprocess
 	idle   *time.Timer
+	// outdated is set if the settings have changed since the agent read them.
+	outdated bool
 	// line is closed once the last request to a plain chat has ended.
 	line chan struct{}
 
@@ -141,7 +143,7 @@ func (r *Room) launch(message *Message, request func(context.Context) error) {
 }
 
 func (r *Room) land(id string, err error) {
-	var left []*Room
+	var isLast bool
 	r.change(func(s *state) {
 		if s.Stores++; err != nil {
 			s.fail(err)
@@ -150,14 +152,24 @@ func (r *Room) land(id string, err error) {
 			s.Pending = slices.Clone(s.Pending)
 			s.Pending[i].Failed = true
 		} else {
-			s.forget(id)
+			s.settle(id)
 		}
 		if r.open--; r.open == 0 {
 			r.stop()
 			s.endTurn()
-			left, r.subagents = r.subagents, nil
+			isLast = true
 		}
 	})
+	if isLast {
+		r.endSubagents()
+	}
+}
+
+func (r *Room) endSubagents() {
+	r.mu.Lock()
+	left := r.subagents
+	r.subagents = nil
+	r.mu.Unlock()
 	for _, child := range left {
 		child.change((*state).endSubagent)
 	}
@@ -167,12 +179,18 @@ func (s *state) pending(id string) int {
 	return slices.IndexFunc(s.Pending, func(p Pending) bool { return p.ID == id })
 }
 
-func (s *state) forget(id string) (forgotten Pending) {
+func (s *state) settle(id string) {
 	if i := s.pending(id); i >= 0 {
-		forgotten, s.Pending = s.Pending[i], slices.Delete(slices.Clone(s.Pending), i, i+1)
+		s.Pending = slices.Clone(s.Pending)
+		s.Pending[i].Settled, s.Pending[i].Failed, s.Pending[i].message = true, false, Message{}
 	}
-	return forgotten
+	if !slices.ContainsFunc(s.Pending, func(p Pending) bool { return !p.Settled }) {
+		s.Pending = nil
+	}
 }
+
+// Settle notes that a pending message is stored, although its request has failed.
+func (r *Room) Settle(id string) { r.change(func(s *state) { s.settle(id) }) }
 
 // Stop ends the turn. The messages that wait are not sent.
 func (r *Room) Stop() {
@@ -186,12 +204,16 @@ func (r *Room) Stop() {
 // Withdraw takes back a pending message, and returns it.
 func (r *Room) Withdraw(id string) (Message, error) {
 	var taken Pending
-	r.change(func(s *state) { taken = s.forget(id) })
+	r.change(func(s *state) {
+		if i := s.pending(id); i >= 0 && !s.Pending[i].Settled {
+			taken, s.Pending = s.Pending[i], slices.Delete(slices.Clone(s.Pending), i, i+1)
+		}
+	})
 	if taken.ID == "" {
 		return Message{}, exit.Errorf(exit.Usage, "that message has been sent or taken back meanwhile")
 	}
 	taken.withdraw()
-	return taken.message, nil
+	return taken.message.loaded(), nil
 }
 
 // whenIdle does what must find no turn under way.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"kumi/cmd/web/internal/programs"
@@ -91,5 +92,12 @@ func (r *Room) Delete(ctx context.Context) error {
 func (r *Room) Changed(ctx context.Context) ([]gitdiff.Part, error) {
 	var diff wire.Text
 	err := programs.Call{Name: "agent", Args: []string{"diff", "--session=" + r.Name}}.Run(ctx, &diff)
-	return gitdiff.Split(diff.Text), err
+	parts := gitdiff.Split(diff.Text)
+	if slices.ContainsFunc(parts, func(part gitdiff.Part) bool { return filepath.IsAbs(part.Path) }) { // it changed several folders
+		workspace, _ := r.workspace(ctx)
+		for i := range parts {
+			parts[i].Path = strings.TrimPrefix(parts[i].Path, workspace+"/")
+		}
+	}
+	return parts, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"kumi/cmd/web/internal/programs"
 	"kumi/lib/config"
@@ -12,19 +11,6 @@ import (
 	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
-
-// Message is what a user sends.
-type Message struct {
-	Text        string            `json:"text"`
-	Attachments []wire.Attachment `json:"attachments"`
-}
-
-func (m Message) names() (names []string) {
-	for _, attachment := range m.Attachments {
-		names = append(names, attachment.Name)
-	}
-	return names
-}
 
 // workspace returns an agent's, or "" for a plain chat.
 func (r *Room) workspace(ctx context.Context) (workspace string, err error) {
@@ -55,8 +41,9 @@ func (r *Room) between(ctx context.Context, act func(workspace string) error) er
 
 // Send starts a turn, or during one, queues the message. After an error it has not been sent.
 func (r *Room) Send(ctx context.Context, message Message) error {
-	if message.Text = strings.TrimRight(message.Text, "\r\n"); strings.TrimSpace(message.Text) == "" && len(message.Attachments) == 0 {
-		return exit.Errorf(exit.Usage, "the message is empty")
+	message, err := message.asStored()
+	if err != nil {
+		return err
 	}
 	if slices.ContainsFunc(message.Attachments, func(a wire.Attachment) bool { return a.Path+a.URL != "" }) {
 		return exit.Errorf(exit.Usage, "an attachment must be data, and not a path or an address")
@@ -102,44 +89,94 @@ func (r *Room) Resume(ctx context.Context) error {
 	})
 }
 
-// Resend takes back the message in file and all that came of it, and sends it again with its attachments, and with text if there is one.
-func (r *Room) Resend(ctx context.Context, file, text string) error {
-	return r.between(ctx, func(workspace string) error {
-		var story wire.Story
-		if err := r.opened(ctx, programs.Reader, func(chat *sibling.Coprocess) error { return chat.Do(ctx, "read", nil, &story, nil) }); err != nil {
-			return err
-		}
-		at := slices.IndexFunc(story.Messages, func(m wire.Stored) bool { return m.Role == wire.User && slices.Contains(m.Files, file) })
-		if at < 0 {
-			return exit.Errorf(exit.Usage, "that message is no longer in the conversation")
-		}
-		ctx := context.WithoutCancel(ctx) // once it is taken back, it must be sent
-		var err error
-		if workspace == "" {
-			err = r.withChat(ctx, func(chat *sibling.Coprocess) error { return chat.Do(ctx, "rewind", wire.Rewind{File: file}, nil, nil) })
-		} else {
-			err = r.takeBack(ctx, workspace, "rewind", wire.TakeBack{File: file})
-		}
-		if err != nil {
-			return err
-		}
-		old := story.Messages[at]
-		return r.send(ctx, workspace, Message{Text: cmp.Or(strings.TrimRight(text, " \r\n"), old.Content), Attachments: old.Attachments})
+// questions returns the user's messages.
+func (r *Room) questions(ctx context.Context) ([]wire.Stored, error) {
+	var story wire.Story
+	err := r.opened(ctx, programs.Reader, func(chat *sibling.Coprocess) error { return chat.Do(ctx, "read", nil, &story, nil) })
+	return slices.DeleteFunc(story.Messages, func(m wire.Stored) bool { return m.Role != wire.User || m.Notice }), err
+}
+
+// Edit takes back the message in file and all that came after it, and sends its attachments with text.
+func (r *Room) Edit(ctx context.Context, file, text string) error {
+	return r.resend(ctx, file, func(old []wire.Stored) ([]Message, error) {
+		message, err := Message{text, old[0].Attachments}.asStored()
+		return []Message{message}, err
 	})
 }
 
+// Retry takes back the same, and sends again all that the user has said from there on.
+func (r *Room) Retry(ctx context.Context, file string) error {
+	return r.resend(ctx, file, func(old []wire.Stored) (again []Message, _ error) {
+		for _, message := range old {
+			again = append(again, Message{message.Content, message.Attachments})
+		}
+		return again, nil
+	})
+}
+
+func (r *Room) resend(ctx context.Context, file string, inPlaceOf func(old []wire.Stored) ([]Message, error)) error {
+	return r.between(ctx, func(workspace string) error {
+		questions, err := r.questions(ctx)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(questions, func(m wire.Stored) bool { return slices.Contains(m.Files, file) })
+		if at < 0 {
+			return exit.Errorf(exit.Usage, "that message is no longer in the conversation")
+		}
+		messages, err := inPlaceOf(questions[at:])
+		if err != nil {
+			return err
+		}
+		ctx := context.WithoutCancel(ctx) // once it is taken back, it must be sent
+		if workspace == "" {
+			err = r.withChat(ctx, func(chat *sibling.Coprocess) error { return chat.Do(ctx, "rewind", wire.Rewind{File: file}, nil, nil) })
+		} else {
+			_, err = r.takeBack(ctx, workspace, "rewind", wire.TakeBack{File: file})
+		}
+		for i := 0; err == nil && i < len(messages); i++ {
+			err = r.send(ctx, workspace, messages[i])
+		}
+		return err
+	})
+}
+
+// Undone is what came of an undo.
+type Undone struct {
+	// Question is the one that a plain chat has set aside.
+	Question Message `json:"question"`
+	// Partly is set if some of an agent's changes stay. The notices name them.
+	Partly bool `json:"partly"`
+}
+
 // Undo takes back an agent's last changes to files, or a plain chat's last exchange. With redo it takes the last undo back.
-func (r *Room) Undo(ctx context.Context, redo bool) error {
+func (r *Room) Undo(ctx context.Context, redo bool) (undone Undone, err error) {
 	kind := "undo"
 	if redo {
 		kind = "redo"
 	}
-	return r.between(ctx, func(workspace string) error {
-		if workspace == "" {
-			return r.runLocked(ctx, nil, kind)
+	err = r.between(ctx, func(workspace string) error {
+		if workspace != "" {
+			isWhole, err := r.takeBack(ctx, workspace, kind, wire.TakeBack{})
+			undone.Partly = !isWhole
+			return err
 		}
-		return r.takeBack(ctx, workspace, kind, wire.TakeBack{})
+		if questions, _ := r.questions(ctx); !redo && len(questions) > 0 { // chat says what is wrong
+			last := questions[len(questions)-1]
+			undone.Question = Message{last.Content, last.Attachments}.loaded()
+		}
+		return r.runLocked(ctx, nil, kind)
 	})
+	return undone, err
+}
+
+// Assume takes the mode that a page shows where none holds yet, since the settings may have changed after it read them.
+func (r *Room) Assume(mode string) {
+	if config.CheckMode(mode) == nil {
+		r.acting.Lock()
+		defer r.acting.Unlock()
+		r.change(func(s *state) { s.Mode = cmp.Or(s.Mode, mode) })
+	}
 }
 
 // Choose sets the model or the mode, which hold from the next step.

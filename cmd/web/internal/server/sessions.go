@@ -20,6 +20,8 @@ type change struct {
 	Model     string `json:"model"`
 	Mode      string `json:"mode"`
 	Pinned    bool   `json:"pinned"`
+	// Shown is the mode that the page shows.
+	Shown string `json:"shown"`
 }
 
 type named struct {
@@ -38,11 +40,14 @@ func (s *Server) routeSessions(routes *http.ServeMux) {
 			if err != nil {
 				return nil, err
 			}
+			session.Assume(body.Shown)
 			return serve(r.Context(), session, body)
 		}))
 	}
 	ask("GET changes", func(ctx context.Context, r *room.Room, _ change) (any, error) { return r.Changed(ctx) })
 	ask("POST withdraw", func(_ context.Context, r *room.Room, c change) (any, error) { return r.Withdraw(c.ID) })
+	ask("POST undo", func(ctx context.Context, r *room.Room, _ change) (any, error) { return r.Undo(ctx, false) })
+	ask("POST redo", func(ctx context.Context, r *room.Room, _ change) (any, error) { return r.Undo(ctx, true) })
 	ask("POST stop", func(_ context.Context, r *room.Room, _ change) (any, error) { r.Stop(); return none{}, nil })
 	ask("POST fork", func(ctx context.Context, r *room.Room, _ change) (any, error) {
 		fork, err := r.Fork(ctx)
@@ -53,11 +58,10 @@ func (s *Server) routeSessions(routes *http.ServeMux) {
 	})
 	for action, do := range map[string]func(context.Context, *room.Room, change) error{
 		"send":      func(ctx context.Context, r *room.Room, c change) error { return r.Send(ctx, c.Message) },
-		"resend":    func(ctx context.Context, r *room.Room, c change) error { return r.Resend(ctx, c.ID, c.Text) },
+		"edit":      func(ctx context.Context, r *room.Room, c change) error { return r.Edit(ctx, c.ID, c.Text) },
+		"retry":     func(ctx context.Context, r *room.Room, c change) error { return r.Retry(ctx, c.ID) },
 		"resume":    func(ctx context.Context, r *room.Room, _ change) error { return r.Resume(ctx) },
 		"answer":    func(ctx context.Context, r *room.Room, c change) error { return r.Answer(ctx, c.ID, c.Approve) },
-		"undo":      func(ctx context.Context, r *room.Room, _ change) error { return r.Undo(ctx, false) },
-		"redo":      func(ctx context.Context, r *room.Room, _ change) error { return r.Undo(ctx, true) },
 		"choose":    func(ctx context.Context, r *room.Room, c change) error { return r.Choose(ctx, c.Model, c.Mode) },
 		"stop-job":  func(ctx context.Context, r *room.Room, c change) error { return r.StopJob(ctx, c.ID) },
 		"end-shell": func(_ context.Context, r *room.Room, _ change) error { return r.EndShell() },

@@ -28,7 +28,7 @@ func (s *Server) routeSettings(routes *http.ServeMux) {
 	routes.Handle("POST /api/run/{command}", api(func(r *http.Request, request settings.Request) (any, error) {
 		outcome, err := settings.Run(r.Context(), s.home.Path, r.PathValue("command"), request)
 		if outcome.Changed {
-			s.hub.RestartIdle()
+			s.hub.Outdate()
 		}
 		return outcome, err
 	}))
@@ -43,7 +43,7 @@ func (s *Server) routeSettings(routes *http.ServeMux) {
 		Old  string `json:"old"`
 		Text string `json:"text"`
 	}) (any, error) {
-		defer s.hub.RestartIdle()
+		defer s.hub.Outdate()
 		return none{}, settings.SetInstructions(edit.Old, edit.Text)
 	}))
 }

@@ -126,7 +126,7 @@ func withoutStored(r *room.Room, live room.Live, told *story) room.Live {
 	stored, live.Pending = told.sift(live.Pending)
 	for _, p := range stored {
 		if p.Failed { // it was the answer that failed
-			_, _ = r.Withdraw(p.ID)
+			r.Settle(p.ID)
 		}
 	}
 	return live

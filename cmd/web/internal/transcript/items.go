@@ -59,6 +59,8 @@ type Call struct {
 	// Verb is command, input or wait; or else the name of a tool that is not the shell.
 	Verb    string `json:"verb"`
 	Subject string `json:"subject"`
+	// Replaced is set if the user had another command run in its place, with which the output begins.
+	Replaced bool `json:"replaced,omitzero"`
 	// State is one of the shell's; unanswered with no result yet; or skipped if the shell did nothing.
 	State   string         `json:"state"`
 	Status  *int           `json:"status,omitzero"`
@@ -100,7 +102,7 @@ func itemsOf(messages []wire.Stored, attachments *Attachments) (items []*Item) {
 				items = append(items, textItem(id+" thought", kindThought, message.Reasoning))
 			}
 			if message.Content != "" || len(message.ToolCalls) == 0 {
-				answer := textItem(id, kindAnswer, message.Content)
+				answer := textItem(id, kindAnswer, withHinataCommands(message.Content))
 				if answer.Cut = message.Cut; len(message.ToolCalls) == 0 {
 					answer.Ends, answer.Model, answer.Usage = true, message.Model, spent
 				}
@@ -119,7 +121,7 @@ func itemsOf(messages []wire.Stored, attachments *Attachments) (items []*Item) {
 			calls[at].settle(message, attachments)
 		default:
 			item := textItem(id, message.Role, message.Content)
-			if item.Attachments = attachments.add(message.Attachments); message.Notice {
+			if item.Attachments = attachments.add(message.Attachments); message.Notice || strings.HasPrefix(item.Text, hinataResults) {
 				item.Kind = kindNotice
 			} else if message.Role == wire.User {
 				spent = nil
@@ -151,6 +153,7 @@ func (item *Item) settle(message wire.Stored, attachments *Attachments) {
 	output := textItem("", "", result.Output)
 	item.Text, item.Shortened, item.Attachments = output.Text, output.Shortened, attachments.add(message.Attachments)
 	item.Call.State, item.Call.Status, item.Call.Notices = cmp.Or(result.State, skipped), result.Status, result.Notices
+	item.Call.Replaced = told.IsEdited(message.Content)
 	if message.Edits != nil {
 		if item.Call.Diffs = diffsOf(message.Edits.Files); message.Edits.Unlisted > 0 {
 			item.Call.Notices += fmt.Sprintf("\n%d more files were changed.", message.Edits.Unlisted)

@@ -24,6 +24,8 @@ type Facts struct {
 	Plan      []wire.Step `json:"plan"`
 	// Turns are the files of the messages that an agent can go back to.
 	Turns []string `json:"turns"`
+	// Undone is set if the last of them is.
+	Undone bool `json:"undone"`
 	// Unfinished is set if the last question has no whole answer.
 	Unfinished bool `json:"unfinished"`
 	wire.Spent
@@ -87,10 +89,10 @@ func (s *story) readValues(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	s.Plan, s.Turns = nil, nil
+	s.Plan, s.Turns, s.Undone = nil, nil, false
 	_ = wire.Decode([]byte(plan), &s.Plan) // the agent says what is wrong with one that it cannot read
-	for _, file := range gjson.Get(turns, "#.file").Array() {
-		s.Turns = append(s.Turns, file.Str)
+	for _, turn := range gjson.Parse(turns).Array() {
+		s.Turns, s.Undone = append(s.Turns, turn.Get("file").Str), turn.Get("undone").Bool()
 	}
 	return nil
 }
@@ -147,14 +149,22 @@ func begins(stored, start string) bool {
 
 // sift tells the pending messages that are stored from those that are not.
 func (s *story) sift(pending []room.Pending) (stored, waiting []room.Pending) {
-	taken := map[string]bool{}
+	found, taken := map[string]bool{}, map[string]bool{}
+	for _, failed := range []bool{false, true} { // one that failed must not take the file of a later one with its words
+		for _, p := range pending {
+			for _, m := range s.since(p.Sent) {
+				if p.Failed == failed && isQuestion(m) && m.Content == p.Text && !taken[m.Files[0]] {
+					found[p.ID], taken[m.Files[0]] = true, true
+					break
+				}
+			}
+		}
+	}
 	for _, p := range pending {
-		recent := s.since(p.Sent)
-		at := slices.IndexFunc(recent, func(m wire.Stored) bool { return isQuestion(m) && m.Content == p.Text && !taken[m.Files[0]] })
-		if at < 0 {
-			waiting = append(waiting, p)
+		if p.Settled || found[p.ID] {
+			stored = append(stored, p)
 		} else {
-			stored, taken[recent[at].Files[0]] = append(stored, p), true
+			waiting = append(waiting, p)
 		}
 	}
 	return stored, waiting

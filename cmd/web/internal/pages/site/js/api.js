@@ -2,14 +2,6 @@
 // time, so that a tab goes on once another has opened a restarted server's address.
 const keyName = "key";
 
-export class Refusal extends Error {
-  /** @param {string} message @param {number} code kumi's exit status */
-  constructor(message, code) {
-    super(message);
-    this.code = code;
-  }
-}
-
 /** Takes the key from the address, if it is the server's: any site can link here with another. */
 export async function enter() {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");
@@ -24,11 +16,11 @@ export const address = (path, query = {}) => `/api/${path}?${new URLSearchParams
 /** @param {string} url @param {RequestInit} options */
 async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
-    throw options.signal?.aborted ? error : new Refusal("web cannot be reached. Is it still running?", 1);
+    throw options.signal?.aborted ? error : new Error("web cannot be reached. Is it still running?");
   });
-  if (response.status === 401) throw new Refusal("web has been restarted. Open the new address that it printed.", 1);
+  if (response.status === 401) throw new Error("web has been restarted. Open the new address that it printed.");
   const body = await response.json();
-  if (!response.ok) throw new Refusal(body.error, body.code);
+  if (!response.ok) throw new Error(body.error);
   return body;
 }
 
@@ -56,7 +48,7 @@ export const tryRun = (command, args = [], { stdin, signal } = {}) => post(`run/
 /** @param {string} command @param {string[]} [args] @param {RunOptions} [options] */
 export async function run(command, args, options) {
   const outcome = await tryRun(command, args, options);
-  if (outcome.error) throw new Refusal(outcome.error, 1);
+  if (outcome.error) throw new Error(outcome.error);
   return outcome;
 }
 

@@ -60,6 +60,9 @@ export const button = (label, act, style = "") => h("button", { type: "button", 
 export const iconButton = (name, label, act, style = "") =>
   h("button", { type: "button", class: `icon-button ${style}`, "aria-label": label, title: label, onclick: once(act) }, icon(name));
 
+/** Safari has ended the composition before the key that ends it comes. @param {KeyboardEvent} event */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 /** @param {() => unknown} submit @param {...Child} children */
 export const form = (submit, ...children) => h("form", { onsubmit: once(submit) }, ...children);
 

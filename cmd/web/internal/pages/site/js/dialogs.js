@@ -54,7 +54,7 @@ export function askText(title, value) {
   });
 }
 
-/** @typedef {{label: string, act: () => unknown, icon?: Icon, hint?: string, danger?: boolean}} Choice */
+/** @typedef {{label: string, act: () => unknown, icon?: Icon, hint?: string, chosen?: boolean, danger?: boolean}} Choice */
 
 /** @param {HTMLElement} opener @param {(Choice | false)[]} choices */
 export function menu(opener, choices) {
@@ -65,9 +65,9 @@ export function menu(opener, choices) {
       attempt(choice.act);
     };
     const words = h("span", {}, choice.label, choice.hint && h("small", {}, choice.hint));
-    element.append(
-      h("button", { type: "button", role: "menuitem", class: choice.danger ? "danger" : undefined, onclick }, choice.icon && icon(choice.icon), words),
-    );
+    const role = choice.chosen === undefined ? { role: "menuitem" } : { role: "menuitemradio", "aria-checked": String(choice.chosen) };
+    const mark = icon(choice.icon ?? (choice.chosen ? "done" : "circle"));
+    element.append(h("button", { type: "button", ...role, class: choice.danger ? "danger" : undefined, onclick }, mark, words));
   }
   roam(element, "button");
   element.addEventListener("beforetoggle", (event) => {

@@ -5,15 +5,19 @@ import { within } from "./format.js";
 /** @param {Diff[]} diffs */
 export function tally(diffs) {
   const lines = (/** @type {RegExp} */ start) => diffs.reduce((sum, diff) => sum + (diff.text.match(start)?.length ?? 0), 0);
-  return h("span", "tally", h("span", "green", `+${lines(/^\+/gm)}`), h("span", "red", `−${lines(/^-/gm)}`));
+  return h("span", "tally", h("span", "green", `+${lines(/(^|\n)\+/g)}`), h("span", "red", `−${lines(/(^|\n)-/g)}`));
 }
 
 /** One element for each run of like lines keeps a large diff light. @param {string} text */
 export function hunks(text) {
   const element = h("div", "hunks");
-  for (const [run] of text.matchAll(/(?:^\+.*\n?)+|(?:^-.*\n?)+|^@@.*\n?|(?:^(?![+-]|@@).*\n?)+/gm)) {
-    if (run) element.append(h("pre", { "+": "added", "-": "removed", "@": "place" }[run[0] ?? ""] ?? "same", run));
+  let run = h("pre");
+  for (const line of text.split(/(?<=\n)/)) {
+    const kind = { "+": "added", "-": "removed", "@": "place" }[line[0] ?? ""] ?? "same";
+    if (kind !== run.className) run = element.appendChild(h("pre", kind));
+    run.append(line);
   }
+  element.normalize();
   return h("div", "scroller", element);
 }
 

@@ -6,7 +6,7 @@ import { fill, h, icon, redrawer } from "./dom.js";
 import { baseName, bytes } from "./format.js";
 import { markdown, media } from "./markdown.js";
 
-/** @typedef {{path: string, size: number, media?: string, source?: string, document?: string, note?: string}} Preview */
+/** @typedef {{path: string, size: number, modified?: number, media?: string, source?: string, document?: string, note?: string}} Preview */
 /** @typedef {{path: string, depth: number, folder?: boolean, open?: boolean, note?: string}} Row */
 
 /** The panel of a workspace's files. */
@@ -18,6 +18,7 @@ export class Explorer {
   /** @type {Set<string>} */
   #unfolded = new Set();
   #file = "";
+  #previewed = "";
   #loading = new AbortController();
   #head = h("header");
   #tree = h("div", "tree");
@@ -115,6 +116,7 @@ export class Explorer {
   async #showTree(signal) {
     const rows = await this.#rowsOf("", 0, signal);
     fill(this.#preview);
+    this.#previewed = "";
     fill(
       this.#head,
       icon("folder"),
@@ -154,6 +156,10 @@ export class Explorer {
       return { path: query.path, size: -1, note: wordsOf(error) };
     });
     const change = this.#changes.find(({ path }) => path === file.path);
+    // The reader keeps the place while the agent works on other files. A page may have changed through those that it names.
+    const now = JSON.stringify([query, file, change]);
+    if (now === this.#previewed && file.media !== "page") return;
+    this.#previewed = now;
     const around = {
       workspace: query.workspace,
       folder: file.path.split("/").slice(0, -1).join("/"),
@@ -163,7 +169,7 @@ export class Explorer {
     const ways = [
       ["Changes", change?.text && (() => hunks(change.text))],
       ["Preview", file.media === "page" && (() => h("iframe", { sandbox: true, src: address("files/page", query), title: file.path }))],
-      ["Preview", file.media && file.media !== "page" && (() => media(file.media ?? "", `${address("files/raw", query)}&at=${Date.now()}`, file.path))],
+      ["Preview", file.media && file.media !== "page" && (() => media(file.media ?? "", `${address("files/raw", query)}&at=${file.modified}`, file.path))],
       ["Preview", file.document && (() => h("div", "prose", markdown(file.document ?? "", around)))],
       ["Source", file.source && (() => h("div", "source", markdown(file.source ?? "", around)))],
     ];

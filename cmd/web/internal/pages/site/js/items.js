@@ -1,7 +1,7 @@
 /** @import {Attachment, Call, Item} from "./types.js" */
 /** @import {Surroundings} from "./markdown.js" */
 import { address } from "./api.js";
-import { button, copyButton, form, iconButton, submitButton } from "./controls.js";
+import { button, copyButton, form, iconButton, isComposing, submitButton } from "./controls.js";
 import { diffView } from "./diff.js";
 import { fill, h, icon } from "./dom.js";
 import { spent } from "./format.js";
@@ -58,8 +58,9 @@ function question(item, setting) {
       h("div", "actions", h("small", {}, loss), button("Cancel", leave), submitButton("Resend")),
     );
     input.addEventListener("keydown", (event) => {
+      if (isComposing(event)) return;
       if (event.key === "Escape") leave();
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (event.key !== "Enter" || event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
       event.preventDefault();
       editor.requestSubmit();
     });
@@ -91,7 +92,7 @@ function answer(item, setting) {
       {},
       copyButton("Copy answer", () => item.text ?? ""),
       iconButton("retry", "Retry", setting.retry, "when-idle when-last"),
-      iconButton("undo", "Undo this turn", setting.undo, "when-idle when-last"),
+      iconButton("undo", "Undo this turn", setting.undo, "when-idle when-last undo"),
       item.cut && h("span", "badge warning", "cut off"),
       h("small", {}, [item.model, item.usage && spent(item.usage)].filter(Boolean).join(" · ")),
     );
@@ -134,7 +135,7 @@ function madeMedia(output, workspace) {
 function call(item, { workspace }) {
   const told = /** @type {Call} */ (item.call);
   const [first = "", ...more] = told.subject.trim().split("\n");
-  const verb = { command: "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
+  const verb = { command: told.replaced ? "in place of" : "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
   const text = document.createTextNode(item.text ?? "");
   const output = h("div", "output", h("pre", {}, text));
   const whole =
@@ -142,7 +143,14 @@ function call(item, { workspace }) {
   const element = h(
     "details",
     { class: "card", open: true },
-    h("summary", {}, icon("terminal"), verb && h("span", "verb", verb), h("code", {}, first.slice(0, 200), whole && " …"), outcome(told, item.live)),
+    h(
+      "summary",
+      {},
+      icon("terminal"),
+      verb && h("span", "verb", verb),
+      h("code", told.replaced ? "replaced" : {}, first.slice(0, 200), whole && " …"),
+      outcome(told, item.live),
+    ),
     whole,
     ...(told.diffs ?? []).map((diff) => diffView(diff, workspace)),
     output,

@@ -12,6 +12,8 @@ export function markdown(html, around) {
   const template = h("template");
   template.innerHTML = policy?.createHTML(html) ?? html;
   const { content } = template;
+  for (const block of content.querySelectorAll(":not(pre, pre *, li *, blockquote *):is(p, ul, ol, blockquote, table, h1, h2, h3, h4, h5, h6)"))
+    block.setAttribute("dir", "auto");
   for (const pre of content.querySelectorAll("pre")) {
     const copy = copyButton("Copy code", () => pre.textContent.replace(/\n$/, ""));
     const block = h("div", "code", h("div", "code-head", h("span", {}, pre.dataset.language ?? ""), copy));

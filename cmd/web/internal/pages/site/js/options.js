@@ -23,7 +23,7 @@ export function modeOption({ modes }, mode, choose) {
   const choices = modes.map(({ name, meaning }) => ({
     label: capital(name),
     hint: capital(meaning),
-    icon: /** @type {Icon} */ (name === mode ? "done" : "circle"),
+    chosen: name === mode,
     act: async () => (await isAccepted(name)) && choose(name),
   }));
   const control = option("shield", "Mode", capital(mode || "…"), (opener) => menu(opener, choices));

@@ -1,11 +1,12 @@
 /** @import {App} from "./app.js" */
 /** @import {Diff, State, Update} from "./types.js" */
 /** @import {Choice} from "./dialogs.js" */
-import { act as actOn, follow, get, Refusal, sessionPath } from "./api.js";
+import { act as actOn, follow, get, sessionPath } from "./api.js";
 import { Composer } from "./composer.js";
 import { attempt, fault, toast, wordsOf } from "./controls.js";
 import { confirm } from "./dialogs.js";
 import { fill, h, redrawer } from "./dom.js";
+import { draftOf } from "./draft.js";
 import { capital, count, dollars, several } from "./format.js";
 import { modelOption, modeOption } from "./options.js";
 import { linkTo, sessionChoices, titleOf } from "./sessions.js";
@@ -45,7 +46,7 @@ export class SessionPage {
     this.#name = name;
     this.#left = left;
     const send = (/** @type {object} */ message) => this.#act("send", message);
-    this.composer = new Composer(name, send, () => this.#act("stop"));
+    this.composer = new Composer(draftOf(name), send, () => this.#act("stop"), left);
     this.#drawOptions = redrawer(this.composer.options);
     const actions = {
       act: this.#act,
@@ -58,7 +59,7 @@ export class SessionPage {
     this.#setting = {
       workspace: "",
       openFile: (/** @type {string} */ path) => attempt(() => app.explorer.open(path)),
-      resend: (/** @type {string} */ id, /** @type {string} */ text) => this.#act("resend", { id, text }),
+      resend: (/** @type {string} */ id, /** @type {string} */ text) => this.#act("edit", { id, text }),
       retry: () => this.#retry(),
       undo: () => this.#undo(),
     };
@@ -71,6 +72,7 @@ export class SessionPage {
       h("div", "column foot", this.#trouble, this.#dock.element, this.composer.element, this.#totals),
     );
     app.addEventListener("settings", () => this.#loadDefaults(), { signal: left });
+    addEventListener("focus", () => this.#loadDefaults(), { signal: left }); // another tab, or a terminal, may have changed them
   }
 
   title() {
@@ -79,14 +81,14 @@ export class SessionPage {
 
   /** @returns {(Choice | false)[]} */
   choices() {
-    const { workspace, parent, warm } = this.#state ?? {};
+    const { workspace, parent, warm, undone } = this.#state ?? {};
     const endShell = async () => {
       const jobs = this.#state?.jobs.length ?? 0;
       if (jobs === 0 || (await confirm("End the shell?", `${several(jobs, "running job")} will be stopped.`, "End"))) await this.#act("end-shell");
     };
     return [
       !parent && {
-        label: "Undo the last turn",
+        label: undone ? "Undo the turn before" : "Undo the last turn",
         icon: "undo",
         hint: workspace ? "Takes its changes to files back" : "Sets the question and answer aside",
         act: () => this.#undo(),
@@ -98,10 +100,12 @@ export class SessionPage {
   }
 
   #act = async (/** @type {string} */ action, body = {}) => {
-    const answer = await actOn(this.#name, action, body);
-    if (["send", "resend", "resume"].includes(action)) this.#transcript.toEnd();
+    const mayWake = ["send", "edit", "retry", "resume", "undo", "redo"].includes(action);
+    const answer = await actOn(this.#name, action, mayWake ? { ...body, shown: this.#defaults.mode } : body);
+    if (this.#left.aborted) return answer;
+    if (mayWake) this.#transcript.toEnd();
     // The control that was used may be gone by now.
-    if (document.activeElement === document.body || ["answer", "resend", "resume"].includes(action)) this.#app.focusMessage();
+    if (document.activeElement === document.body || ["answer", "edit", "retry", "resume"].includes(action)) this.#app.focusMessage();
     return answer;
   };
 
@@ -109,17 +113,14 @@ export class SessionPage {
     const state = /** @type {State} */ (this.#state);
     if (!state.workspace) return this.#act("resume");
     const loss = `Its changes to ${several(this.#changes.length, "file")} are taken back first.`;
-    if (this.#changes.length === 0 || (await confirm("Do the last turn again?", loss, "Retry"))) await this.#act("resend", { id: state.turns.at(-1) });
+    if (this.#changes.length === 0 || (await confirm("Do the last turn again?", loss, "Retry"))) await this.#act("retry", { id: state.turns.at(-1) });
   }
 
   async #undo() {
-    const isAgent = Boolean(this.#state?.workspace);
-    const question = isAgent ? "" : (this.#transcript.views.findLast(({ item }) => item.kind === "user")?.item.text ?? "");
-    await this.#act("undo");
-    this.composer.restore({ text: question, attachments: [] });
-    toast(isAgent ? "The turn is undone." : "The last exchange is set aside.", {
-      action: ["Redo", () => this.#act("redo").then(() => this.composer.retract(question))],
-    });
+    const { question, partly } = await this.#act("undo");
+    const retract = this.composer.restore(question);
+    const files = partly ? "Not all of the turn's changes could be taken back." : "The turn's changes to files are taken back.";
+    toast(this.#state?.workspace ? files : "The last exchange is set aside.", { error: partly, action: ["Redo", () => this.#act("redo").then(retract)] });
   }
 
   /** @param {Update} update */
@@ -145,6 +146,7 @@ export class SessionPage {
     const [model, mode] = [state.model || state.kept_model || this.#defaults.model, state.mode || this.#defaults.mode];
     this.element.classList.toggle("running", state.running || state.elsewhere);
     this.element.classList.toggle("asking", state.question?.about === "command" && !state.question.subagent);
+    this.element.classList.toggle("undone", state.undone);
     this.element.classList.toggle("subagent", Boolean(state.parent));
     this.#tail.update(state, this.#changes);
     this.#dock.update(state);
@@ -165,16 +167,16 @@ export class SessionPage {
   }
 
   /** Reads the workspace anew after each command, and the turn's changes once it has ended. @param {State} state */
-  async #loadChanges({ workspace, running, turns, notices }) {
+  async #loadChanges({ workspace, running, turns, undone, notices }) {
     const last = this.#transcript.views.findLast(({ item }) => !item.live && (!running || item.call?.status !== undefined))?.item.id;
-    const now = JSON.stringify([workspace, running, turns.at(-1), last, running || notices]);
+    const now = JSON.stringify([workspace, running, turns.at(-1), undone, last, running || notices]);
     if (now === this.#changesOf) return;
     this.#changesOf = now;
     let error = "";
-    const asked = workspace && !running && turns.length > 0 ? get(`${sessionPath(this.#name)}/changes`, {}, this.#left) : Promise.resolve([]);
+    const asked = workspace && !running && !undone && turns.length > 0 ? get(`${sessionPath(this.#name)}/changes`, {}, this.#left) : Promise.resolve([]);
     const changes = await asked.catch((refusal) => {
       this.#left.throwIfAborted();
-      if (!(refusal instanceof Refusal && refusal.code === 2)) error = capital(wordsOf(refusal)); // 2: every turn is undone
+      error = capital(wordsOf(refusal));
       return [];
     });
     if (now !== this.#changesOf || this.#left.aborted) return;

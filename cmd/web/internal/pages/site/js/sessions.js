@@ -43,7 +43,8 @@ export function watchSessions() {
 /** @param {string} name */
 export const linkTo = (name) => `#/s/${encodeURIComponent(name)}`;
 
-export const currentName = () => (location.hash.startsWith("#/s/") ? decodeURIComponent(location.hash.slice(4)) : "");
+/** Unlike decodeURIComponent, this takes an address that was cut short. */
+export const currentName = () => (location.hash.startsWith("#/s/") && new URLSearchParams(`=${location.hash.slice(4)}`).get("")) || "";
 
 /** @param {string} name */
 export const titleOf = (name) => sessions.byName.get(name)?.title || "New session";

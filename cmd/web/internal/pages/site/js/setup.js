@@ -1,7 +1,7 @@
 /** @import {Place, Provider, Start} from "./types.js" */
 import { post, run, tryRun } from "./api.js";
-import { button, fault, field, form, progress, roam, submitButton, textInput, wordsOf } from "./controls.js";
-import { dialog } from "./dialogs.js";
+import { attempt, button, fault, field, form, progress, roam, submitButton, textInput, wordsOf } from "./controls.js";
+import { confirm, dialog } from "./dialogs.js";
 import { fill, h, icon } from "./dom.js";
 import { capital } from "./format.js";
 import { chooseModel, listModels } from "./models.js";
@@ -66,12 +66,23 @@ function connectStep(provider, signal, back, next) {
   const model = textInput({ value: isLocal ? "default" : provider.model, placeholder: "The first that it lists" });
   const [status, actions] = [h("div"), h("div", "actions")];
   const say = (/** @type {string} */ text) => fill(status, progress(text));
-  let keyIsNew = false;
+  // A new key that stayed without a model's answer would make its provider the default.
+  let [unproven, stored] = ["", ""];
+  const forget = async () => {
+    if (unproven) await tryRun("key.rm", [unproven]);
+    unproven = stored = "";
+  };
+  signal.addEventListener("abort", () => attempt(forget));
   const connect = async () => {
     if (url.value) await run("config.set", [baseURLOf(name.value), url.value.trim()], { signal });
-    if (!key.value) return;
-    keyIsNew ||= (await tryRun("key.list", [name.value], { signal })).data?.keys?.[0]?.source === "none";
+    if (!key.value || stored === `${name.value} ${key.value}`) return;
+    await forget();
+    const source = (await tryRun("key.list", [name.value], { signal })).data?.keys?.[0]?.source;
+    const loss = `${name.value} has a stored key, which is lost even if the new one does not work.`;
+    if (!["file", "keyring"].includes(source)) unproven = source === "none" ? name.value : "";
+    else if (!(await confirm("Replace the key?", loss, "Replace"))) throw new Error("The stored key stays. Leave the field empty to test it.");
     await run("key.set", [name.value], { stdin: key.value, signal });
+    stored = `${name.value} ${key.value}`;
   };
   const withoutProvider = (/** @type {string} */ id) => (id.startsWith(`${name.value}/`) ? id.slice(name.value.length + 1) : id);
   const browse = async () => {
@@ -95,6 +106,7 @@ function connectStep(provider, signal, back, next) {
     }
     say(`Asking ${id}…`);
     const { text } = await post("test", { model: id }, signal);
+    unproven = "";
     const { warnings } = await run("config.set", ["model", id], { signal });
     fill(
       status,
@@ -107,8 +119,7 @@ function connectStep(provider, signal, back, next) {
   };
   const test = () =>
     prove().catch(async (error) => {
-      // A refused key that stayed would make this provider the default.
-      if (keyIsNew) await tryRun("key.rm", [name.value]);
+      if (unproven) await forget();
       fill(status, fault(wordsOf(error)));
     });
   fill(actions, button("Back", back), submitButton(isLocal ? "Download and test" : "Test"));

@@ -94,7 +94,7 @@ export function createSidebar(openSettings) {
   const themeChoices = () =>
     themes.map((theme) => ({
       label: capital(theme),
-      icon: /** @type {"done" | "circle"} */ (theme === currentTheme() ? "done" : "circle"),
+      chosen: theme === currentTheme(),
       act: () => chooseTheme(theme),
     }));
   const finder = h("div", "finder", h("label", "search", icon("search"), search), list);

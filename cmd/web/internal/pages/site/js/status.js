@@ -70,6 +70,7 @@ export function createTail(actions) {
 /** Returns what stays in sight above the message box: the plan, and the jobs. @param {Actions} actions */
 export function createDock({ act }) {
   const [plan, jobs] = [h("details", { class: "plan", open: innerHeight > 700 && innerWidth > 700 }), h("ul", { class: "jobs", "aria-label": "Running jobs" })];
+  plan.hidden = jobs.hidden = true;
   const [drawPlan, drawJobs] = [redrawer(plan), redrawer(jobs)];
   return {
     element: h("div", "dock", plan, jobs),

@@ -3,7 +3,7 @@
 /** @typedef {{input_tokens: number, output_tokens: number, cached_tokens?: number, cost?: number}} Usage */
 /** @typedef {{path: string, action: string, from?: string, text: string}} Diff */
 /** @typedef {{file: string, name: string, mime: string}} Attachment */
-/** @typedef {{verb: string, subject: string, state: string, status?: number, notices?: string, diffs?: Diff[]}} Call */
+/** @typedef {{verb: string, subject: string, replaced?: boolean, state: string, status?: number, notices?: string, diffs?: Diff[]}} Call */
 /**
  * @typedef {object} Item
  * @property {string} id
@@ -40,6 +40,7 @@
  * @property {string} kept_model
  * @property {{text: string, done?: boolean}[]} plan
  * @property {string[]} turns
+ * @property {boolean} undone
  * @property {boolean} unfinished
  * @property {Usage} usage
  * @property {number} unpriced
