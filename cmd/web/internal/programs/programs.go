@@ -20,7 +20,7 @@ import (
 type Call struct {
 	Name string
 	Args []string
-	// Dir is where it runs, which decides the project's settings.
+	// Dir is where it runs, which decides the project's settings. With none, or one that is gone, it has no project.
 	Dir   string
 	Stdin string
 	// Warn, if set, gets each line of stderr.
@@ -42,6 +42,9 @@ func (c Call) command(ctx context.Context, flag string) (*exec.Cmd, error) {
 	}
 	cmd := exec.CommandContext(ctx, path, slices.Insert(args, end, flag)...)
 	cmd.Dir, cmd.WaitDelay = c.Dir, grace
+	if _, err := os.Stat(c.Dir); err != nil {
+		cmd.Dir = "/"
+	}
 	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program, "KUMI_CHAT=")
 	// With no terminal it asks nothing there, and leaves that terminal's current conversation alone.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

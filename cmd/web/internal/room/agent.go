@@ -18,15 +18,15 @@ const warmth = 10 * time.Minute
 
 // wake starts the agent unless it is alive. Like all here, it needs acting.
 func (r *Room) wake(ctx context.Context, workspace string) error {
+	if _, err := os.Stat(workspace); err != nil {
+		return fmt.Errorf("this session worked in %s, which is gone; bring it back, or start a new session", workspace)
+	}
 	if r.agent != nil && r.agent.Ended() {
 		_ = r.release(true) // the request that it failed has said so
 	}
 	if r.dropOutdated(); r.agent != nil {
 		r.idle.Reset(warmth)
 		return nil
-	}
-	if _, err := os.Stat(workspace); err != nil {
-		return fmt.Errorf("this session worked in %s, which is gone; bring it back, or start a new session", workspace)
 	}
 	call := programs.Call{Name: "agent", Args: []string{"--session=" + r.Name, "--workspace=" + workspace}, Dir: workspace, Warn: r.warn}
 	wanted := r.Live()
@@ -86,7 +86,6 @@ func (r *Room) release(force bool) error {
 	err := r.agent.Close()
 	r.agent = nil
 	r.change(func(s *state) { s.Warm, s.Jobs, s.Question = false, nil, nil })
-	r.endSubagents()
 	return err
 }
 

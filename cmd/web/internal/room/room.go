@@ -143,7 +143,7 @@ func (r *Room) launch(message *Message, request func(context.Context) error) {
 }
 
 func (r *Room) land(id string, err error) {
-	var isLast bool
+	var left []*Room
 	r.change(func(s *state) {
 		if s.Stores++; err != nil {
 			s.fail(err)
@@ -157,19 +157,9 @@ func (r *Room) land(id string, err error) {
 		if r.open--; r.open == 0 {
 			r.stop()
 			s.endTurn()
-			isLast = true
+			left, r.subagents = r.subagents, nil
 		}
 	})
-	if isLast {
-		r.endSubagents()
-	}
-}
-
-func (r *Room) endSubagents() {
-	r.mu.Lock()
-	left := r.subagents
-	r.subagents = nil
-	r.mu.Unlock()
 	for _, child := range left {
 		child.change((*state).endSubagent)
 	}

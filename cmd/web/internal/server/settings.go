@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 
 	"kumi/cmd/web/internal/explorer"
@@ -20,7 +21,8 @@ func (s *Server) routeSettings(routes *http.ServeMux) {
 		if workspace == "" {
 			return settings.DefaultsIn(r.Context(), s.home.Path, false)
 		}
-		if err := s.workspaces.Check(workspace); err != nil {
+		_, gone := explorer.Find(workspace)
+		if err := cmp.Or(s.workspaces.Check(workspace), gone); err != nil {
 			return nil, err
 		}
 		return settings.DefaultsIn(r.Context(), workspace, true)
