@@ -43,13 +43,7 @@ type PageImage struct {
 
 // Read returns a document's Markdown, under any flags of doc's. It is no error if only some pages are missing, but the user must be told of the Gaps.
 func Read(ctx context.Context, name string, content []byte, flags ...string) (result Result, err error) {
-	program, err := sibling.Path("doc")
-	if err != nil {
-		return result, err
-	}
-	cmd := exec.CommandContext(ctx, program, append(slices.Clip(flags), "--json", "--name="+name, "-")...)
-	cmd.Stdin = bytes.NewReader(content)
-	err = sibling.Envelope(ctx, cmd, &result)
+	err = sibling.Call{Stdin: bytes.NewReader(content)}.Ask(ctx, &result, "doc", append(slices.Clip(flags), "--name="+name, "-")...)
 	// A NUL would make the text binary again.
 	result.Text = strings.ReplaceAll(result.Text, "\x00", "")
 	if err != nil && len(result.Missing) > 0 && result.Text != "" {

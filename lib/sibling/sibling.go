@@ -69,7 +69,7 @@ func Start(name string, env []string, flags ...string) (*Coprocess, error) {
 	}
 	cmd := exec.Command(path, append([]string{"--rpc"}, flags...)...)
 	cmd.Env = env
-	cmd.Env = append(cmd.Environ(), CallerVariable+"="+cmp.Or(os.Getenv(CallerVariable), term.Program))
+	cmd.Env = append(cmd.Environ(), caller())
 	return StartCommand(cmd)
 }
 

@@ -44,3 +44,8 @@ func Exact(text string) string {
 
 // ShellWord quotes text so that a shell reads it as one word, and expands nothing in it.
 func ShellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// ExactLine is Exact for a text that must not start a line or a column of its own.
+func ExactLine(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(Exact(text), "\n", "^J"), "\t", "^I")
+}

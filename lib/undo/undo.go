@@ -114,16 +114,11 @@ func run[Data any](ctx context.Context, workspace string, args ...string) (Data,
 }
 
 func runOn[Data any](ctx context.Context, stdin io.Reader, workspace string, args ...string) (data Data, err error) {
-	path, err := sibling.Path("checkpoint")
+	cmd, err := sibling.Call{Stdin: stdin}.Command(ctx, "checkpoint", append([]string{"--json", "--workspace", workspace}, args...)...)
 	if err != nil {
 		return data, err
 	}
-	cmd := exec.CommandContext(ctx, path, append([]string{"--json", "--workspace", workspace}, args...)...)
-	cmd.Stdin = stdin
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // out of Ctrl-C's reach, since an end must be recorded
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err = sibling.Envelope(ctx, cmd, &data); err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
+	cmd.SysProcAttr.Setpgid, cmd.WaitDelay = true, 0 // out of Ctrl-C's reach, and never killed, since an end must be recorded
+	err = sibling.Envelope(ctx, cmd, &data)
 	return data, err
 }

@@ -70,33 +70,28 @@ func (j *job) convert(ctx context.Context, content source.Content, p *page) erro
 }
 
 func (j *job) runDoc(ctx context.Context, content source.Content, p *page) error {
-	path, err := sibling.Path("doc")
-	if err != nil {
-		return err
-	}
 	// No link takes over a page's query, and its user is not to be handed on.
 	base := url.URL{Scheme: content.URL.Scheme, Host: content.URL.Host, Path: content.URL.Path, RawPath: content.URL.RawPath}
-	cmd := exec.CommandContext(ctx, path, "--json", "--name="+p.name, "--base="+base.String())
+	args := []string{"--name=" + p.name, "--base=" + base.String()}
 	if mediaType, _, _ := strings.Cut(content.Type, ";"); strings.Contains(mediaType, "/") { // doc refuses what is no type
-		cmd.Args = append(cmd.Args, "--type="+content.Type)
+		args = append(args, "--type="+content.Type)
 	}
 	if j.selector != "" {
-		cmd.Args = append(cmd.Args, "--select="+j.selector)
+		args = append(args, "--select="+j.selector)
 	}
 	if j.links {
-		cmd.Args = append(cmd.Args, "--links")
+		args = append(args, "--links")
 	} else {
-		cmd.Args = append(cmd.Args, "--main")
+		args = append(args, "--main")
 	}
 	var notes strings.Builder
-	cmd.Args, cmd.Stdin, cmd.Stderr = append(cmd.Args, "-"), bytes.NewReader(content.Data), &notes
 	var result struct {
 		Text   string `json:"text"`
 		Format string `json:"format"`
 		Title  string `json:"title"`
 		Kind   string `json:"kind"`
 	}
-	err = sibling.Envelope(ctx, cmd, &result)
+	err := sibling.Call{Stdin: bytes.NewReader(content.Data), Stderr: &notes}.Ask(ctx, &result, "doc", append(args, "-")...)
 	p.text, p.Format, p.Title, p.Kind = []byte(result.Text), result.Format, result.Title, result.Kind
 	for line := range strings.Lines(notes.String()) {
 		if note := strings.TrimPrefix(strings.TrimSpace(line), "doc: "); err == nil || !strings.Contains(err.Error(), note) {

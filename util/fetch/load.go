@@ -116,16 +116,12 @@ func (j *job) download(ctx context.Context, address *url.URL) (source.Content, e
 // browse has the browser load a page. That keeps to the same rule for hosts, and to the time.
 func (j *job) browse(ctx context.Context, address *url.URL) (source.Content, error) {
 	content := source.Content{Name: source.Name(address), Type: "text/html; charset=utf-8"}
-	path, err := sibling.Path("browse")
-	if err != nil {
-		return content, err
-	}
 	var dump struct {
 		Text   string `json:"text"`
 		URL    string `json:"url"`
 		Status int    `json:"status"`
 	}
-	err = sibling.Envelope(ctx, exec.CommandContext(ctx, path, "dump", "--json", "--timeout", strconv.FormatFloat(j.seconds, 'f', -1, 64), address.String()), &dump)
+	err := sibling.Call{}.Ask(ctx, &dump, "browse", "dump", "--timeout", strconv.FormatFloat(j.seconds, 'f', -1, 64), address.String())
 	content.Data, content.Status, content.URL = []byte(dump.Text), dump.Status, address
 	if final, err := url.Parse(dump.URL); err == nil && final.Host != "" {
 		content.URL = final

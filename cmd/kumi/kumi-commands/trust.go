@@ -94,7 +94,7 @@ func trust(ctx context.Context, cmd *cli.Command) error {
 }
 
 func pageOf(project *config.Project, effects preview.Effects) string {
-	return term.Exact(project.Dir) + "\n" + effects.String()
+	return term.ExactLine(project.Dir) + "\n" + effects.String()
 }
 
 // askForTrust draws on the terminal itself, wherever stdout goes, and hides nothing: a command could be made to look like a key.

@@ -161,7 +161,7 @@ func (s *Session) startAgent(ctx context.Context) (*sibling.Coprocess, error) {
 }
 
 func (s *Session) launch(ctx context.Context) (*sibling.Coprocess, error) {
-	cmd, err := command(context.Background(), s.Dir, "agent", slices.Concat([]string{"--rpc"}, s.Flags, []string{"--session=" + string(s.ID)})...)
+	cmd, err := sibling.Call{Dir: s.Dir, Detached: true}.Command(context.Background(), "agent", slices.Concat([]string{"--rpc"}, s.Flags, []string{"--session=" + string(s.ID)})...)
 	if err != nil {
 		return nil, err
 	}
@@ -195,25 +195,9 @@ func (s *Session) launch(ctx context.Context) (*sibling.Coprocess, error) {
 	return agent, nil
 }
 
-// command returns one that runs a sibling away from the editor's terminal and from the signals to its process group.
-func command(ctx context.Context, dir, program string, args ...string) (*exec.Cmd, error) {
-	path, err := sibling.Path(program)
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = dir, &syscall.SysProcAttr{Setsid: true}, time.Second
-	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program)
-	return cmd, nil
-}
-
-// Ask runs a sibling with --json in a folder, and decodes its data.
+// Ask runs a sibling with --json in a folder, away from the editor's terminal, and decodes its data.
 func Ask(ctx context.Context, dir string, data any, program string, args ...string) error {
-	cmd, err := command(ctx, dir, program, append([]string{"--json"}, args...)...)
-	if err != nil {
-		return err
-	}
-	return sibling.Envelope(ctx, cmd, data)
+	return sibling.Call{Dir: dir, Detached: true}.Ask(ctx, data, program, args...)
 }
 
 // stderr passes the agent's on, and shows the user its warnings too, since few read an editor's log.

@@ -155,13 +155,7 @@ func (a *Agent) Signal(signal syscall.Signal) { _ = syscall.Kill(-a.pid, signal)
 
 // List runs a sibling with --json, away from the terminal, and returns a list from its data.
 func List(ctx context.Context, key, program string, args ...string) ([]gjson.Result, error) {
-	path, err := sibling.Path(program)
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.CommandContext(ctx, path, append([]string{"--json"}, args...)...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var data wire.JSON
-	err = sibling.Envelope(ctx, cmd, &data)
+	err := sibling.Call{Detached: true}.Ask(ctx, &data, program, args...)
 	return gjson.GetBytes(data, key).Array(), err
 }

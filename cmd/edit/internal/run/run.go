@@ -13,14 +13,8 @@ import (
 
 // JSON runs a sibling with --json, decodes its data, also on failure, and passes its warnings on.
 func JSON(ctx context.Context, name, stdin string, args []string, data any) error {
-	path, err := sibling.Path(name)
-	if err != nil {
-		return err
-	}
 	var said strings.Builder
-	cmd := exec.CommandContext(ctx, path, append([]string{"--json"}, args...)...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &said
-	err = sibling.Envelope(ctx, cmd, data)
+	err := sibling.Call{Stdin: strings.NewReader(stdin), Stderr: &said}.Ask(ctx, data, name, args...)
 	warnings := said.String()
 	if err != nil { // its last words are the failure again, which the caller reports
 		warnings, _, _ = strings.Cut(warnings, name+": "+strings.SplitN(err.Error(), "\n", 2)[0])

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"kumi/cmd/kumi/internal/suite"
+	"kumi/lib/sibling"
 	"kumi/lib/daemon"
 	"kumi/lib/exit"
 	"kumi/lib/wire"
@@ -34,7 +35,7 @@ func (d *Doctor) checkSandbox(ctx context.Context) []Finding {
 	return d.inScratch(ctx, os.TempDir(), func(ctx context.Context, folder string) Finding {
 		var output printed
 		probe := filepath.Join(folder, "written")
-		err := suite.Call{}.Ask(ctx, &output, "sandbox", "--workspace", folder, "--read-only", "--", "/bin/sh", "-c", `(: >"$0") 2>/dev/null; echo ran`, probe)
+		err := sibling.Call{}.Ask(ctx, &output, "sandbox", "--workspace", folder, "--read-only", "--", "/bin/sh", "-c", `(: >"$0") 2>/dev/null; echo ran`, probe)
 		const byHand = "see what sandbox --explain says"
 		switch _, unwritten := os.Stat(probe); {
 		case exit.Status(err) == exit.Missing && !d.needsSandbox():
@@ -68,7 +69,7 @@ func (d *Doctor) checkBrowser(ctx context.Context) []Finding {
 	}
 	return d.inScratch(ctx, runtime, func(ctx context.Context, folder string) Finding {
 		var output printed
-		apart := suite.Call{Env: []string{"XDG_RUNTIME_DIR=" + folder}}
+		apart := sibling.Call{Env: []string{"XDG_RUNTIME_DIR=" + folder}}
 		err := apart.Ask(ctx, &output, "browse", d.timeoutFlag(), "dump", `data:text/html,<script>document.write("sum " + (20 + 22))</script>`)
 		closing, stop := d.limited(context.WithoutCancel(ctx))
 		defer stop()

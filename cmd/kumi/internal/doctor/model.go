@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kumi/cmd/kumi/internal/suite"
+	"kumi/lib/sibling"
 	"kumi/prompts"
 )
 
@@ -31,7 +32,7 @@ func (d *Doctor) checkModels(ctx context.Context) []Finding {
 			Model string `json:"model"`
 		}
 		started := time.Now()
-		err := suite.Call{Stdin: []byte(prompts.Notice("test-call"))}.Ask(ctx, &answer, "llm", d.timeoutFlag(), option)
+		err := sibling.Call{Stdin: strings.NewReader(prompts.Notice("test-call"))}.Ask(ctx, &answer, "llm", d.timeoutFlag(), option)
 		finding := fine("answered in %.1f s", time.Since(started).Seconds())
 		if err != nil {
 			finding = faultOf(err, "check the provider's address and status, or choose another model with kumi configure")
@@ -52,5 +53,5 @@ func awaitsDownload(ctx context.Context, name string) bool {
 	var listed struct {
 		Models []model `json:"models"`
 	}
-	return strings.HasPrefix(name, "local/") && suite.Call{}.Ask(ctx, &listed, "llm-local", "list") == nil && slices.Contains(listed.Models, model{name, "available"})
+	return strings.HasPrefix(name, "local/") && sibling.Call{}.Ask(ctx, &listed, "llm-local", "list") == nil && slices.Contains(listed.Models, model{name, "available"})
 }

@@ -6,6 +6,7 @@ import (
 
 	"kumi/cmd/kumi/internal/settings"
 	"kumi/cmd/kumi/internal/suite"
+	"kumi/lib/sibling"
 	"kumi/lib/config"
 	"kumi/lib/wire"
 )
@@ -17,7 +18,7 @@ func (d *Doctor) checkServers(ctx context.Context) []Finding {
 	}
 	listing, stop := d.limited(ctx)
 	defer stop()
-	if err := (suite.Call{}).Ask(listing, &defined, "mcp-bridge", "servers"); err != nil {
+	if err := (sibling.Call{}).Ask(listing, &defined, "mcp-bridge", "servers"); err != nil {
 		return []Finding{faultOf(err, "mend mcp.json")}
 	}
 	if len(defined.Servers) == 0 {
@@ -31,7 +32,7 @@ func (d *Doctor) checkServers(ctx context.Context) []Finding {
 		var listed struct {
 			Tools []wire.JSON `json:"tools"`
 		}
-		if err := (suite.Call{}).Ask(ctx, &listed, "mcp-bridge", "tools", d.timeoutFlag(), "--", name); err != nil {
+		if err := (sibling.Call{}).Ask(ctx, &listed, "mcp-bridge", "tools", d.timeoutFlag(), "--", name); err != nil {
 			server := defined.Servers[slices.Index(names, name)]
 			return faultOf(err, "try "+server.Target+" by hand, and mend its entry in "+server.Source)
 		}
@@ -45,7 +46,7 @@ func (d *Doctor) checkChroma(ctx context.Context) []Finding {
 		return skipped("no server is set")
 	}
 	return d.tryEach(ctx, stores, func(ctx context.Context, store string) Finding {
-		if err := (suite.Call{}).Ask(ctx, &printed{}, "memory", "check-chroma", store); err != nil {
+		if err := (sibling.Call{}).Ask(ctx, &printed{}, "memory", "check-chroma", store); err != nil {
 			return faultOf(err, "start the server, or mend ["+store+".chroma] with kumi config edit")
 		}
 		address := settings.Masked(config.Value{Key: config.Key{"url"}, Value: d.settings.Chroma(store).URL})

@@ -77,16 +77,15 @@ func Of(ctx context.Context, project *config.Project, exact bool) (Effects, erro
 // String draws the effects under their headings. No text of the project's can start a line, or move the cursor.
 func (effects Effects) String() string {
 	var page strings.Builder
-	oneLine := strings.NewReplacer("\n", "^J", "\t", "^I")
 	for _, h := range headings {
 		title := "\n" + h.title + "\n"
 		for _, effect := range effects {
 			if effect.Kind != h.kind {
 				continue
 			}
-			fmt.Fprintf(&page, "%s  %s\n", title, oneLine.Replace(term.Exact(effect.Subject)))
+			fmt.Fprintf(&page, "%s  %s\n", title, term.ExactLine(effect.Subject))
 			for _, note := range effect.Notes {
-				fmt.Fprintf(&page, "      %s\n", oneLine.Replace(term.Exact(note)))
+				fmt.Fprintf(&page, "      %s\n", term.ExactLine(note))
 			}
 			title = ""
 		}

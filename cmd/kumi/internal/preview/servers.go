@@ -1,11 +1,13 @@
 package preview
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 	"strings"
 
 	"kumi/cmd/kumi/internal/suite"
+	"kumi/lib/sibling"
 	"kumi/lib/config"
 	"kumi/lib/wire"
 )
@@ -22,7 +24,7 @@ func ofServers(ctx context.Context, project *config.Project, exact bool) (effect
 	var listed struct {
 		Servers []wire.MCPPreview `json:"servers"`
 	}
-	if err := (suite.Call{Stdin: content}).Ask(ctx, &listed, "mcp-bridge", args...); err != nil {
+	if err := (sibling.Call{Stdin: bytes.NewReader(content)}).Ask(ctx, &listed, "mcp-bridge", args...); err != nil {
 		return nil, err
 	}
 	for _, server := range listed.Servers {

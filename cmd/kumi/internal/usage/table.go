@@ -18,7 +18,7 @@ func (l *Ledger) Table(groupings [][]string) string {
 		for _, row := range l.By(dimensions...) {
 			var labels []string
 			for _, dimension := range dimensions {
-				labels = append(labels, strings.NewReplacer("\n", "^J", "\t", "^I").Replace(term.Exact(*row.field(dimension))))
+				labels = append(labels, term.ExactLine(*row.field(dimension)))
 			}
 			lines = append(lines, append(labels, row.cells(false)...))
 		}

@@ -72,7 +72,7 @@ func isReference(text string) bool {
 func (d *definition) target() string {
 	if d.isRemote() {
 		shown, _ := hideURL(d.url.text)
-		return oneLine(hideDefaults(shown))
+		return term.ExactLine(hideDefaults(shown))
 	}
 	var words []string
 	for _, word := range slices.Concat(split(d.command), d.args) {
@@ -98,7 +98,7 @@ func (d *definition) hideWords(words []string) []string {
 	known = longestFirst(known)
 	words, _ = hideArguments(words)
 	for i, word := range words {
-		words[i] = oneLine(hideDefaults(hide(word, known)))
+		words[i] = term.ExactLine(hideDefaults(hide(word, known)))
 	}
 	return words
 }
@@ -113,10 +113,6 @@ func hideDefaults(text string) string {
 		}
 	}
 	return strings.Join(pieces, "${")
-}
-
-func oneLine(text string) string {
-	return strings.NewReplacer("\n", "^J", "\t", "^I").Replace(term.Exact(text))
 }
 
 func hideWord(text string) string {

@@ -21,7 +21,7 @@ import (
 	"kumi/lib/term"
 )
 
-// windUp is how long a sibling may take to end once it is cancelled.
+// windUp lets a package manager or git clean up once it is cancelled.
 const windUp = 3 * time.Second
 
 // Call is one run of a sibling.
@@ -65,17 +65,15 @@ func (c Call) Quietly() Call {
 
 // Run gives progress the latest of stderr as it comes, and returns the warnings in it.
 func (c Call) Run(ctx context.Context, progress func(string)) (warnings []string, _ error) {
-	path, err := sibling.Path(c.Command[0])
+	run := sibling.Call{Stdin: strings.NewReader(c.Stdin), Detached: true}
+	if c.Attended {
+		run = sibling.Call{Stdin: os.Stdin}
+	}
+	cmd, err := run.Command(ctx, c.Command[0], slices.Concat(c.Command[1:], []string{"--json", "--"}, c.Operands)...)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, path, slices.Concat(c.Command[1:], []string{"--json", "--"}, c.Operands)...)
-	cmd.Env, cmd.Stdin = append(os.Environ(), sibling.CallerVariable+"="+term.Program), strings.NewReader(c.Stdin)
-	if c.Attended {
-		cmd.Stdin = os.Stdin
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.Attended}
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, windUp
+	cmd.WaitDelay = windUp
 	stderr, toStderr, err := c.openStderr(cmd)
 	if err != nil {
 		return nil, err

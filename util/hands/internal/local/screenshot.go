@@ -58,16 +58,12 @@ func screenshot(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	program, err := sibling.Path("browse")
-	if err != nil {
-		return err
-	}
-	browse := exec.CommandContext(ctx, program, append(args, "--format="+path.Base(cmp.Or(place.MIME, picture.PNG)), "--", cmd.Args().First())...)
+	args = append(args, "--format="+path.Base(cmp.Or(place.MIME, picture.PNG)), "--", cmd.Args().First())
 	var taken struct {
 		Media []wire.Attachment `json:"media"`
 		Notes []string          `json:"notes"`
 	}
-	err = sibling.Envelope(ctx, browse, &taken)
+	err = sibling.Call{}.Ask(ctx, &taken, "browse", args...)
 	for _, note := range slices.Compact(taken.Notes) {
 		term.Warn("%s", note)
 	}
@@ -88,7 +84,7 @@ func browseFlags(cmd *cli.Command) ([]string, error) {
 		return nil, tool.Usagef(cmd, "--selector-type takes css, text or role")
 	}
 	args := []string{
-		"screenshot", "--json", "--output=-", fmt.Sprint("--timeout=", timeout), fmt.Sprint("--settle=", settle), fmt.Sprint("--quality=", cmd.Int("quality")),
+		"screenshot", "--output=-", fmt.Sprint("--timeout=", timeout), fmt.Sprint("--settle=", settle), fmt.Sprint("--quality=", cmd.Int("quality")),
 		fmt.Sprint("--width=", cmd.Int("viewport-width")), fmt.Sprint("--height=", cmd.Int("viewport-height")),
 	}
 	switch mode, selector := strings.ToLower(cmd.String("mode")), cmd.String("selector"); {

@@ -52,12 +52,10 @@ func (m Model) Cut(ctx context.Context, source image.Image) (image.Image, error)
 }
 
 func onnx(ctx context.Context, stdin []byte, data any, command string, args ...string) error {
-	program, err := sibling.Path("hands-onnx")
+	cmd, err := sibling.Call{Stdin: bytes.NewReader(stdin)}.Command(ctx, "hands-onnx", append([]string{command, "--json", "--"}, args...)...)
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, program, append([]string{command, "--json", "--"}, args...)...)
-	cmd.Stdin = bytes.NewReader(stdin)
 	err = sibling.Envelope(ctx, cmd, data)
 	if errors.Is(err, fs.ErrNotExist) { // the program is there, so its dynamic linker is not
 		return exit.Errorf(exit.Missing, "hands-onnx cannot start on this system; it needs the GNU C library")

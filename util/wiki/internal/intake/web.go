@@ -26,10 +26,6 @@ func webPage(argument string) ([]Source, error) {
 }
 
 func fetch(ctx context.Context, address *url.URL) (change wire.WikiChange, gaps, err error) {
-	program, err := sibling.Path("fetch")
-	if err != nil {
-		return change, nil, err
-	}
 	var fetched struct {
 		Text  string `json:"text"`
 		Pages []struct {
@@ -38,7 +34,7 @@ func fetch(ctx context.Context, address *url.URL) (change wire.WikiChange, gaps,
 			Kind  string `json:"kind"`
 		} `json:"pages"`
 	}
-	err = sibling.Envelope(ctx, exec.CommandContext(ctx, program, "--json", "--", address.String()), &fetched)
+	err = sibling.Call{}.Ask(ctx, &fetched, "fetch", "--", address.String())
 	// Only a scan's text is worth keeping: that of a page that needs scripts, or broke off, must not replace a good copy.
 	if len(fetched.Pages) == 0 || fetched.Text == "" || err != nil && fetched.Pages[0].Kind != "scanned" {
 		return change, nil, cmp.Or(err, errors.New("it has no text"))
