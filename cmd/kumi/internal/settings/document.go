@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"kumi/lib/config"
 )
 
@@ -21,12 +19,10 @@ func (d *document) set(key config.Key, value any) {
 		if statement.Heading || statement.Key.Shared(key) < len(statement.Key) {
 			continue
 		}
-		if inside := key[len(statement.Key):]; len(inside) > 0 {
-			d.rewrite(statement, with(At(d.table, statement.Key), inside, value))
-			return
-		}
-		if value != nil {
-			d.rewrite(statement, value)
+		if inside := key[len(statement.Key):]; len(inside) > 0 || value != nil {
+			written := pairIn(d.text[statement.Start:statement.End])
+			written.value = setIn(written.value, inside, value)
+			d.text = d.text[:statement.Start] + written.String() + d.text[statement.End:]
 			return
 		}
 	}
@@ -38,28 +34,6 @@ func (d *document) set(key config.Key, value any) {
 	if value != nil {
 		d.insert(key, value)
 	}
-}
-
-func (d *document) rewrite(statement config.Statement, value any) {
-	old := d.text[statement.Start:statement.End]
-	indent := old[:len(old)-len(strings.TrimLeft(old, " \t"))]
-	d.text = d.text[:statement.Start] + indent + assignment(statement.Key[len(statement.Table):], value) + tail(old) + d.text[statement.End:]
-}
-
-// tail returns what follows a statement's value: its comment and its line end.
-// A comment starts at the first # before which the statement is complete.
-func tail(statement string) string {
-	end := len(statement)
-	for i, char := range statement {
-		if char != '#' {
-			continue
-		}
-		if _, err := toml.Decode(statement[:i], new(map[string]any)); err == nil {
-			end = i
-			break
-		}
-	}
-	return statement[len(strings.TrimRight(statement[:end], " \t\r\n")):]
 }
 
 // insert adds key after the last statement of its own table or provider, else under a new heading.
@@ -86,7 +60,7 @@ func (d *document) insert(key config.Key, value any) {
 		d.text += "[" + heading.String() + "]" + newline
 		table, offset = heading, len(d.text)
 	}
-	d.text = d.text[:offset] + assignment(key[len(table):], value) + newline + d.text[offset:]
+	d.text = d.text[:offset] + key[len(table):].String() + " = " + Literal(value) + newline + d.text[offset:]
 }
 
 // afterOpeningComment returns where the blank line ends that sets a comment on the whole file apart, or 0.
@@ -102,8 +76,6 @@ func (d *document) afterOpeningComment() int {
 	return offset
 }
 
-func assignment(key config.Key, value any) string { return key.String() + " = " + Literal(value) }
-
 // At returns what key names inside a table, or nil.
 func At(value any, key config.Key) any {
 	for _, name := range key {
@@ -111,19 +83,4 @@ func At(value any, key config.Key) any {
 		value = inner[name]
 	}
 	return value
-}
-
-// with returns an inline table with key set to value, or removed.
-func with(old any, key config.Key, value any) any {
-	if len(key) == 0 {
-		return value
-	}
-	table, isTable := old.(map[string]any)
-	if !isTable {
-		table = map[string]any{}
-	}
-	if table[key[0]] = with(table[key[0]], key[1:], value); table[key[0]] == nil {
-		delete(table, key[0])
-	}
-	return table
 }

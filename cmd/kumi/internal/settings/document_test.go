@@ -19,6 +19,9 @@ func TestChangesAddUp(t *testing.T) {
 		"aliases.a = 'x' # kept\r\n",
 		"# kept\nproviders = { p = { api = 'x' } }\n",
 		"# kept\n[providers.p.params]\nA = '''\n[x]\n'''\n[aliases]\n",
+		"providers = {\r\n# kept\r\n  p = { params = { B = 'a, }', # b, c\r\n A = '#' }, api='x' } # p\r\n}\r\n",
+		"[providers.p]\nparams = {\n# kept\n  A = '=',\n  B = 'x',\n}\n",
+		"# kept\naliases = {}\nproviders = {p.api='x',p.params.A='y'}",
 		"[providers]\n# kept\np.api = 'x'\np.params.B = '#'\n",
 	}
 	keys := []string{"model", "aliases.a", "aliases.b", "providers.p.api", "providers.p.params.A", "providers.p.params.B", "providers.q.key_command"}
@@ -37,7 +40,7 @@ func TestChangesAddUp(t *testing.T) {
 		return set, string(content)
 	}
 	random := scripttest.NewRandom()
-	for round := range 40 {
+	for round := range 180 {
 		if err := os.WriteFile(path, []byte(starts[round%len(starts)]), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -56,6 +59,29 @@ func TestChangesAddUp(t *testing.T) {
 				t.Fatalf("%s = %q: %v\nbefore:\n%s\nafter:\n%s", key, value, err, before, after)
 			}
 			before = after
+		}
+	}
+}
+
+func TestInlineTableStaysAsWritten(t *testing.T) {
+	const lines = "{\n    z = 1.50, # why z\n    a = 2,\n    m = 3 # why m\n}"
+	for _, c := range []struct {
+		written, key string
+		value        any
+		want         string
+	}{
+		{"{ z = 0x10, a = 'x' }", "a", "y", `{ z = 0x10, a = "y" }`},
+		{"{ z = 1, a = 2 }", "b", true, "{ z = 1, a = 2, b = true }"},
+		{"{ z = 1, a = 2 }", "z", nil, "{ a = 2 }"},
+		{"{ z = 1, a = 2 }", "a", nil, "{ z = 1 }"},
+		{"{}", "a.b", true, "{ a.b = true }"},
+		{"{ a.b = 1, z = 2, a.c = 3 }", "a", true, "{ z = 2, a = true }"},
+		{lines, "a", true, "{\n    z = 1.50, # why z\n    a = true,\n    m = 3 # why m\n}"},
+		{lines, "a", nil, "{\n    z = 1.50, # why z\n    m = 3 # why m\n}"},
+		{lines, "b", true, "{\n    z = 1.50, # why z\n    a = 2,\n    m = 3, # why m\n    b = true\n}"},
+	} {
+		if got := setIn(c.written, strings.Split(c.key, "."), c.value); got != c.want {
+			t.Errorf("%s = %v in %s gives\n%s\nand not\n%s", c.key, c.value, c.written, got, c.want)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (d *document) add(key config.Key, items []any, item any) {
 		if !slices.Equal(statement.Key, key) {
 			continue
 		}
-		if open := strings.TrimSuffix(old, "]"+tail(old)); strings.Contains(open, "\n") {
+		if open := strings.TrimSuffix(old, "]"+pairIn(old).after); strings.Contains(open, "\n") {
 			d.text = d.text[:statement.Start] + extended(open, item) + d.text[statement.Start+len(open):]
 			return
 		}

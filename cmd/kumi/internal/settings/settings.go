@@ -35,7 +35,11 @@ func ParseKey(typed string) (config.Key, config.Setting, error) {
 			return parts[1:], setting, nil
 		}
 	}
-	return nil, config.Setting{}, exit.Errorf(exit.Usage, "%w", config.Unknown(strings.Split(typed, ".")))
+	key := config.Key(strings.Split(typed, "."))
+	if config.IsTable(key) {
+		return nil, config.Setting{}, exit.Errorf(exit.Usage, "%s is a table; name a setting in it, as kumi config list does", key)
+	}
+	return nil, config.Setting{}, exit.Errorf(exit.Usage, "%w", config.Unknown(key))
 }
 
 // exactKey reads a key in TOML's own spelling, in which a name can hold any character.
@@ -85,10 +89,10 @@ func keyToSave(typedKey, typedValue string) (config.Key, config.Setting, error) 
 	return ParseKey(typedKey)
 }
 
-// parseValue reads TOML, else JSON's way of writing a table, else plain text.
+// parseValue reads TOML, else JSON's way of writing a table, else plain text. What TOML would drop as a comment makes it text.
 func parseValue(typed string) any {
 	var table map[string]any
-	if _, err := toml.Decode("value = "+typed, &table); err == nil && len(table) == 1 {
+	if _, err := toml.Decode("value = "+typed, &table); err == nil && len(table) == 1 && strings.TrimSpace(pairIn("value = "+typed).after) == "" {
 		return table["value"]
 	}
 	if value, ok := fromJSON(typed); ok {
