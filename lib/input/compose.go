@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"kumi/lib/exit"
 	"kumi/lib/term"
 )
 
@@ -43,13 +44,18 @@ func Compose(text string) (string, error) {
 func Edit(path string) error {
 	// The variable may hold options, as in code --wait.
 	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	cmd := exec.Command("/bin/sh", "-c", program+` "$1"`, "sh", path)
+	// Ctrl-C in ed, and Ctrl-G in Emacs, signal the whole group. That is the editor's business, and ends neither sh nor this program.
+	cmd := exec.Command("/bin/sh", "-c", "trap : INT; "+program+` "$1"`, "sh", path)
+	term.Lent.Store(true)
+	defer term.Lent.Store(false)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
 		defer terminal.Close()
 		cmd.Stdin, cmd.Stdout = terminal, terminal
 	}
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() == exit.Interrupted {
+		return exit.Errorf(exit.Interrupted, "%s was interrupted", program)
+	} else if err != nil {
 		return fmt.Errorf("%s ended with %w", program, err)
 	}
 	return nil

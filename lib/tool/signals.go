@@ -59,6 +59,7 @@ func handleSignals(signals <-chan os.Signal) {
 		case received == syscall.SIGPIPE, received == syscall.SIGINT && isCoprocess.Load():
 		case received == syscall.SIGINT && onInterrupt.Load() != nil:
 			(*onInterrupt.Load())()
+		case received == syscall.SIGINT && term.Lent.Load():
 		case isCoprocess.Load():
 			time.AfterFunc(rpc.CancelGrace, stop)
 		case first.IsZero():
