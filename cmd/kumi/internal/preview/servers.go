@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"kumi/cmd/kumi/internal/suite"
-	"kumi/lib/sibling"
 	"kumi/lib/config"
+	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
 
@@ -36,11 +36,7 @@ func ofServers(ctx context.Context, project *config.Project, exact bool) (effect
 func ofServer(server wire.MCPPreview) Effects {
 	name := "MCP server " + server.Name
 	if server.Disabled {
-		off := Effect{Kind: other, Subject: name + " is disabled"}
-		if server.Replaces {
-			off.Notes = []string{"so yours of that name is off here"}
-		}
-		return Effects{off}
+		return Effects{ofDisabled(server)}
 	}
 	effects := Effects{{sendsKeys, name + ": " + server.Target, server.Details}}
 	own := &effects[0]
@@ -68,4 +64,17 @@ func ofServer(server wire.MCPPreview) Effects {
 		effects = append(effects, Effect{startsPrograms, "the headersHelper of " + name + ": " + server.Helper, []string{"is run by sh at each connection"}})
 	}
 	return effects
+}
+
+// ofDisabled says all that it would do, since the project stays trusted when the user enables it.
+func ofDisabled(server wire.MCPPreview) Effect {
+	off := Effect{Kind: other, Subject: "MCP server " + server.Name + " is disabled"}
+	if server.Replaces {
+		off.Notes = []string{"so yours of that name is off here"}
+	}
+	server.Disabled, server.Replaces = false, false
+	for _, effect := range ofServer(server) {
+		off.Notes = slices.Concat(off.Notes, []string{"once you enable it, " + effect.Subject}, effect.Notes)
+	}
+	return off
 }
