@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -113,9 +114,15 @@ func (d *Doctor) run(ctx context.Context, c check) []Finding {
 		}
 	}
 	for i := range findings {
-		findings[i].Check = c.name
+		findings[i].Check, findings[i].Fix = c.name, throughKumi(findings[i].Fix)
 	}
 	return findings
+}
+
+// throughKumi makes a program's advice work as typed where only kumi is on PATH, or another llm is.
+func throughKumi(fix string) string {
+	command := regexp.MustCompile("((?:^| )(?:run|see|try|use|with|in|what) `?)((?:llm|llm-local|mcp-bridge|sandbox|browse) [-a-z])")
+	return command.ReplaceAllString(fix, "${1}kumi $2")
 }
 
 // tryEach tries the subjects at once, each within the timeout.

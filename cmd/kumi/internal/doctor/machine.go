@@ -8,10 +8,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"kumi/cmd/kumi/internal/suite"
-	"kumi/lib/sibling"
 	"kumi/lib/daemon"
 	"kumi/lib/exit"
+	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
 

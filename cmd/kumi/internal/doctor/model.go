@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"kumi/cmd/kumi/internal/suite"
 	"kumi/lib/sibling"
 	"kumi/prompts"
 )
@@ -34,11 +33,16 @@ func (d *Doctor) checkModels(ctx context.Context) []Finding {
 		started := time.Now()
 		err := sibling.Call{Stdin: strings.NewReader(prompts.Notice("test-call"))}.Ask(ctx, &answer, "llm", d.timeoutFlag(), option)
 		finding := fine("answered in %.1f s", time.Since(started).Seconds())
+		const another = "choose another model with kumi configure"
 		if err != nil {
-			finding = faultOf(err, "check the provider's address and status, or choose another model with kumi configure")
+			finding = faultOf(err, "check the provider's address and status, or "+another)
 		}
-		if finding.Subject = cmp.Or(answer.Model, name, "default"); err != nil && strings.HasPrefix(err.Error(), "no model is set") {
+		switch finding.Subject = cmp.Or(answer.Model, name, "default"); {
+		case err == nil:
+		case strings.HasPrefix(err.Error(), "no model is set"):
 			finding.Fix = "run kumi configure"
+		case strings.Contains(finding.Fix, "prompt"): // which is not the user's here
+			finding.Fix = another
 		}
 		return finding
 	})

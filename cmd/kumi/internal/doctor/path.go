@@ -2,7 +2,9 @@ package doctor
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"path/filepath"
 
 	"kumi/cmd/kumi/internal/suite"
 	"kumi/lib/files"
@@ -24,10 +26,13 @@ func (d *Doctor) checkPath(context.Context) (findings []Finding) {
 		}
 		warn("kumi", detail, `put eval "$(`+term.ShellWord(ours)+` env)" in your shell's profile`)
 	}
+	var hiding []Finding
 	for _, program := range suite.Programs() {
 		ours, _ := sibling.Path(program.Name)
 		if found, _ := exec.LookPath(program.Name); found != "" && !files.Same(found, ours) {
 			warn(program.Name, "is "+found+" on PATH, and not kumi's", "run kumi's as kumi "+program.Name+`, or after eval "$(kumi env)"`)
+		} else if other := behind(program.Name, ours); other != "" {
+			hiding = append(hiding, Finding{Subject: program.Name, Status: OK, Detail: "is kumi's on PATH, and hides " + other})
 		}
 	}
 	for _, plugin := range suite.Plugins() {
@@ -36,7 +41,17 @@ func (d *Doctor) checkPath(context.Context) (findings []Finding) {
 		}
 	}
 	if len(findings) == 0 {
-		return []Finding{fine("no other program has the name of one of kumi's")}
+		findings = []Finding{fine("no other program stands before one of kumi's")}
 	}
-	return findings
+	return append(findings, hiding...)
+}
+
+// behind returns the first program of that name on PATH that is not ours, or "".
+func behind(name, ours string) string {
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		if other, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) && !files.Same(other, ours) {
+			return other
+		}
+	}
+	return ""
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"kumi/cmd/kumi/internal/settings"
-	"kumi/cmd/kumi/internal/suite"
-	"kumi/lib/sibling"
 	"kumi/lib/config"
+	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
 
@@ -29,12 +28,16 @@ func (d *Doctor) checkServers(ctx context.Context) []Finding {
 		names = append(names, server.Name)
 	}
 	return d.tryEach(ctx, names, func(ctx context.Context, name string) Finding {
+		server := defined.Servers[slices.Index(names, name)]
 		var listed struct {
 			Tools []wire.JSON `json:"tools"`
 		}
 		if err := (sibling.Call{}).Ask(ctx, &listed, "mcp-bridge", "tools", d.timeoutFlag(), "--", name); err != nil {
-			server := defined.Servers[slices.Index(names, name)]
 			return faultOf(err, "try "+server.Target+" by hand, and mend its entry in "+server.Source)
+		}
+		// It is not started again, since that would cut off whoever is using it.
+		if server.Running && server.Transport == "stdio" {
+			return fine("answers; tools: %d\nit was running already; to try its start, first run kumi mcp-bridge stop %s", len(listed.Tools), name)
 		}
 		return fine("answers; tools: %d", len(listed.Tools))
 	})

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -24,6 +25,15 @@ func (d *Doctor) checkSettings(context.Context) []Finding {
 		findings[0].Detail = "there is no " + path + ", so the defaults hold"
 	} else if holdsSecret && info.Mode()&0o044 != 0 {
 		findings[0] = Finding{Status: Warning, Detail: path + " holds a credential, and others may read it", Fix: "run chmod 600 " + term.ShellWord(path)}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.settings.Providers)) {
+		if provider, _ := d.settings.Provider(name); provider.BaseURL == "" && !provider.HasDriver() {
+			table := config.Key{"providers", name}.String()
+			findings = append(findings, Finding{
+				Subject: name, Status: Warning, Detail: "has settings, but no address",
+				Fix: "run kumi config set " + term.ShellWord(table+".base_url") + " URL, or if its name is misspelt, kumi config unset " + term.ShellWord(table),
+			})
+		}
 	}
 	if d.settings.Project == "" {
 		return findings
