@@ -34,8 +34,8 @@ func main() {
 
 func run(ctx context.Context, cmd *cli.Command) error {
 	if !term.Watched(os.Stdin) || !draw.Possible(os.Stdout) || cmd.Bool("json") {
-		return exit.Errorf(exit.Usage, "this needs a terminal; with none, use kumi key set PROVIDER, llm --list-models, "+
-			"kumi config set model PROVIDER/MODEL, mcp-bridge add and skills install")
+		return exit.Errorf(exit.Usage, "this needs a terminal; with none, use kumi key set PROVIDER, kumi llm --list-models, "+
+			"kumi config set model PROVIDER/MODEL, kumi mcp-bridge add and kumi skills install")
 	}
 	farewell, err := flow.Run(ctx)
 	if errors.Is(err, screen.ErrQuit) {

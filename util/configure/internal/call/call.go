@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -18,7 +17,6 @@ import (
 
 	"kumi/lib/draw"
 	"kumi/lib/sibling"
-	"kumi/lib/term"
 )
 
 // windUp lets a package manager or git clean up once it is cancelled.

@@ -157,7 +157,7 @@ func (u *setup) askAddress(old string, accept func(string) error) error {
 // hasLogin reports whether an address may hold a secret, which would then be on the screen and in argv.
 func hasLogin(address string) bool {
 	parsed, err := url.Parse(address)
-	return err != nil || parsed.User != nil
+	return err != nil || parsed.User != nil || config.Provider{BaseURL: address}.Mask(address, "") != address
 }
 
 // baseURL takes an address as people copy it: with no scheme, or with the path of a request.
@@ -174,7 +174,7 @@ func baseURL(typed string) (string, error) {
 		return "", errors.New("give an address that starts with https:// or http://")
 	}
 	if hasLogin(typed) {
-		return "", errors.New("leave the login out of the address; the key is asked for next")
+		return "", errors.New("leave the login or key out of the address; the key is asked for next")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")
 	return address.String(), nil
