@@ -38,6 +38,9 @@ func main() {
 			manCommand(),
 		},
 	}
+	if len(os.Args) > 2 && os.Args[1] == "help" && root.Command(os.Args[2]) == nil {
+		_ = become(append(os.Args[2:], "--help")) // else the root says that there is no such topic
+	}
 	if len(os.Args) > 1 && os.Args[1] != "help" && root.Command(os.Args[1]) == nil {
 		// Before any parsing, since the options are the program's. The root's action reports a failure.
 		_ = become(os.Args[1:])
