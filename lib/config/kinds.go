@@ -3,12 +3,9 @@ package config
 import (
 	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"strings"
 	"unicode"
-
-	"kumi/lib/wire"
 )
 
 func as[T any](value any, wanted string) (T, error) {
@@ -97,16 +94,6 @@ func variable(pattern string, store func(*Settings, Key, string)) Setting {
 		store(s, key, name)
 		return nil
 	}}
-}
-
-func price(name string, part func(*wire.Price) *float64) Setting {
-	return number("prices.*."+name, "US dollars for a million tokens, 0 or more", func(s *Settings, key Key, value float64) bool {
-		if s.Prices[key[1]] == nil {
-			s.Prices[key[1]] = &wire.Price{}
-		}
-		*part(s.Prices[key[1]]) = value
-		return value >= 0 && !math.IsInf(value, 0)
-	})
 }
 
 // list is a setting whose store adds to what weaker files have said.

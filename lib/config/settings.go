@@ -22,9 +22,7 @@ type Settings struct {
 	History        bool
 	EmbeddingModel string
 	// Catalogue is the address of the list of models' limits and prices.
-	Catalogue string
-	// Prices holds the user's own, by PROVIDER/MODEL.
-	Prices     map[string]*wire.Price
+	Catalogue  string
 	Compaction Compaction
 	// Name is what the agent calls itself.
 	Name     string
@@ -47,6 +45,8 @@ type Settings struct {
 	// Digest is the hash of those.
 	Digest string
 
+	// prices holds the parts that are set, by PROVIDER/MODEL.
+	prices  map[string]map[string]float64
 	chromas map[string]Chroma
 	wikiDir string
 	// inProject is set while a project's file is read.
@@ -92,10 +92,7 @@ var Known = append([]Setting{
 		return v > 0 && v <= 1
 	}),
 	count("compaction.keep", func(s *Settings, _ Key, v int) { s.Compaction.Keep = v }),
-	price("input", func(p *wire.Price) *float64 { return &p.Input }),
-	price("output", func(p *wire.Price) *float64 { return &p.Output }),
-	price("cached", func(p *wire.Price) *float64 { return &p.Cached }),
-	price("cache_write", func(p *wire.Price) *float64 { return &p.CacheWrite }),
+	price("input"), price("output"), price("cached"), price("cache_write"),
 	text("providers.*.api", func(s *Settings, k Key, v string) { s.provider(k[1]).API = v }),
 	address("providers.*.base_url", func(s *Settings, k Key, v string) { s.provider(k[1]).BaseURL = v }),
 	text("providers.*.region", func(s *Settings, k Key, v string) { s.provider(k[1]).Region = v }),
@@ -120,7 +117,7 @@ var Known = append([]Setting{
 
 func defaults() *Settings {
 	return &Settings{
-		Aliases: map[string]string{}, Media: map[string]string{}, Providers: map[string]*Provider{}, Services: map[string]*Provider{}, Prices: map[string]*wire.Price{},
+		Aliases: map[string]string{}, Media: map[string]string{}, Providers: map[string]*Provider{}, Services: map[string]*Provider{}, prices: map[string]map[string]float64{},
 		Retries: 3, IdleTimeout: 600, History: true, Catalogue: "https://models.dev/api.json", Compaction: Compaction{Ratio: 0.75, Keep: 5},
 		Agent:    Agent{Mode: wire.ModeAsk, MaxSteps: 200, Patience: 300},
 		MCP:      MCP{Idle: 600, StartTimeout: 60, Timeout: 300},
@@ -136,6 +133,12 @@ func (s *Settings) provider(name string) *Provider {
 		s.Providers[name] = &Provider{Headers: map[string]string{}, Params: map[string]any{}}
 	}
 	return s.Providers[name]
+}
+
+// IsTable reports whether key names a table of settings.
+func IsTable(key Key) bool {
+	_, isTable := lookup(key)
+	return isTable
 }
 
 // lookup returns the setting that key names, or reports that key is a table of settings.

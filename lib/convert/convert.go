@@ -6,7 +6,6 @@ package convert
 import (
 	"bytes"
 	"context"
-	"os/exec"
 	"slices"
 	"strings"
 

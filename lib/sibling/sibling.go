@@ -5,7 +5,6 @@
 package sibling
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +14,6 @@ import (
 
 	"kumi/lib/exit"
 	"kumi/lib/rpc"
-	"kumi/lib/term"
 )
 
 // exitGrace is how long a coprocess may take to save its work and exit.

@@ -5,15 +5,12 @@
 package undo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
-	"syscall"
 
 	"kumi/lib/sibling"
 	"kumi/lib/wire"

@@ -7,7 +7,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"os/exec"
 	"slices"
 	"strings"
 	"unicode/utf8"

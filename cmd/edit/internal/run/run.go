@@ -4,7 +4,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"kumi/lib/sibling"

@@ -53,11 +53,11 @@ func priceOf(ctx context.Context, llm *sibling.Lazy, settings *config.Settings, 
 	var resolved wire.Resolved
 	// llm would take the model of a provider that has left the settings for a short name, and look for another.
 	switch provider, known := settings.Provider(name); {
-	case provider.API == config.Local && settings.Prices[model] == nil:
-		return &wire.Price{}
+	case provider.API == config.Local:
+		return settings.Price(model, &wire.Price{})
 	case known && llm.Do(ctx, "resolve", wire.Resolve{Model: model}, &resolved, nil) == nil && resolved.Model.ID == model:
 		return resolved.Model.Price
 	default:
-		return settings.Prices[model]
+		return settings.Price(model, nil)
 	}
 }

@@ -116,19 +116,8 @@ func complete(settings *config.Settings, provider config.Provider, listed, publi
 		ID:        name,
 		Context:   cmp.Or(provider.Context, listed.Context, public.Context),
 		MaxOutput: cmp.Or(listed.MaxOutput, public.MaxOutput),
-		Price:     overlaid(settings.Prices[name], cmp.Or(listed.Price, public.Price)),
+		Price:     settings.Price(name, cmp.Or(listed.Price, public.Price)),
 		Embeds:    listed.Embeds || public.Embeds,
 		NoPDF:     listed.NoPDF || public.NoPDF,
-	}
-}
-
-// overlaid keeps a price that the user set only in part from making the rest free.
-func overlaid(own, known *wire.Price) *wire.Price {
-	if own == nil || known == nil || *own == (wire.Price{}) {
-		return cmp.Or(own, known)
-	}
-	return &wire.Price{
-		Input: cmp.Or(own.Input, known.Input), Output: cmp.Or(own.Output, known.Output),
-		Cached: cmp.Or(own.Cached, known.Cached), CacheWrite: cmp.Or(own.CacheWrite, known.CacheWrite),
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"image/color"
 	"io/fs"
 	"math"
-	"os/exec"
 	"slices"
 
 	"kumi/lib/exit"
