@@ -55,3 +55,12 @@ function layoutFaults() {
     .flatMap(([fault, elements]) => elements.map((element) => `${fault}: ${element.outerHTML.slice(0, 150)}`))
     .join("\n");
 }
+
+// Sends twenty messages to the open session, among all else that may be asked of it.
+async function storm() {
+  const post = (path, body = {}) => fetch(`/api/${path}?key=${localStorage.getItem("key")}`, { method: "POST", body: JSON.stringify(body) });
+  const act = (action, body) => post(`sessions/${location.hash.slice(4)}/${action}`, body);
+  const others = [() => act("stop"), () => act("end-shell"), () => act("choose", { model: "mock/m" }), () => post("run/config.set", { args: ["model", "mock/m"] }), () => act("resume"), () => act("pin")];
+  for (let i = 0; i < 20; i++) await Promise.all([act("send", { text: `message ${i}.` }), others[i % others.length]()]);
+  return true;
+}

@@ -72,7 +72,7 @@ func (w Workspace) Preview(ctx context.Context, path string, toHTML func(context
 	if !whole {
 		start = input.WholeRunes(start)
 	}
-	text, notText := input.Decode(filepath.Base(path), start)
+	text, notText := input.Lines(filepath.Base(path), start)
 	switch {
 	case notText == nil && !convert.Applies(start):
 		preview.Source = toHTML(ctx, strings.Replace(fence.Around(text), "\n", strings.ReplaceAll(strings.Join(strings.Fields(filepath.Base(path)), ""), "`", "")+"\n", 1))

@@ -9,16 +9,16 @@ import { fill, h, redrawer } from "./dom.js";
 import { draftOf } from "./draft.js";
 import { capital, count, dollars, several } from "./format.js";
 import { modelOption, modeOption } from "./options.js";
-import { linkTo, sessionChoices, titleOf } from "./sessions.js";
+import { linkTo, sessionChoices, titleOf, withSubagents } from "./sessions.js";
 import { createDock, createTail } from "./status.js";
 import { Transcript } from "./transcript.js";
 
-/** A cost that lacks some replies is given as a least. @param {State} state */
-function totals({ usage, unpriced, context, context_used }) {
+/** A cost that lacks some replies is given as a least. @param {State} state @param {boolean} hasSubagents */
+function totals({ usage, unpriced, context, context_used }, hasSubagents) {
   if (usage.input_tokens + usage.output_tokens === 0) return "";
   const cost = usage.cost ? (unpriced ? `at least ${dollars(usage.cost)}` : dollars(usage.cost)) : "";
   const full = context > 0 && `${Math.round((100 * context_used) / context)}% of the context`;
-  return [`${count(usage.input_tokens + usage.output_tokens)} tokens`, cost, full].filter(Boolean).join(" · ");
+  return [`${count(usage.input_tokens + usage.output_tokens)} tokens`, cost, hasSubagents && "subagents not counted", full].filter(Boolean).join(" · ");
 }
 
 /** The page of a stored session. */
@@ -155,7 +155,7 @@ export class SessionPage {
       state.workspace && modeOption(this.#app.start, mode, (name) => this.#act("choose", { mode: name })),
       modelOption(model, (name) => this.#act("choose", { model: name })),
     ]);
-    const spent = totals(state);
+    const spent = totals(state, withSubagents(this.#name).size > 1);
     fill(this.#totals, state.parent && h("span", {}, "A subagent of ", h("a", { href: linkTo(state.parent) }, titleOf(state.parent)), spent && " · "), spent);
   }
 

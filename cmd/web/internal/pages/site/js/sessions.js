@@ -2,6 +2,7 @@
 /** @import {Choice} from "./dialogs.js" */
 import { act, follow } from "./api.js";
 import { askText, confirm } from "./dialogs.js";
+import { draftOf } from "./draft.js";
 import { several } from "./format.js";
 
 /** The list of sessions, as the server last told it. It fires "change". */
@@ -58,7 +59,7 @@ export const newestFirst = () =>
 export const recentWorkspaces = () => [...new Set(newestFirst().flatMap(({ values }) => values?.workspace || []))].slice(0, 4);
 
 /** @param {string} name @param {Set<string>} [found] */
-function withSubagents(name, found = new Set()) {
+export function withSubagents(name, found = new Set()) {
   found.add(name);
   for (const each of sessions.byName.values()) if (each.values?.parent === name && !found.has(each.name)) withSubagents(each.name, found);
   return found;
@@ -68,9 +69,13 @@ function withSubagents(name, found = new Set()) {
 async function remove(name) {
   const names = withSubagents(name);
   const also = names.size > 1 ? ` and its ${several(names.size - 1, "subagent")}` : "";
-  if (!(await confirm("Delete this session?", `“${titleOf(name)}”${also} will be deleted for good. Files in a workspace stay.`, "Delete"))) return;
+  if (
+    !(await confirm("Delete this session?", `“${titleOf(name)}”${also} will be deleted for good. Running jobs end, and files in a workspace stay.`, "Delete"))
+  )
+    return;
   for (const each of names) {
     await act(each, "delete");
+    draftOf(each).set("", []);
     if (each === currentName()) location.hash = "#/";
   }
 }
