@@ -28,6 +28,7 @@ export class SessionPage {
   /** @type {Diff[]} */
   #changes = [];
   #changesOf = "";
+  #hasReconnected = false;
   #defaults = { model: "", mode: "" };
   #name;
   #app;
@@ -63,7 +64,12 @@ export class SessionPage {
       retry: () => this.#retry(),
       undo: () => this.#undo(),
     };
-    const socket = follow(sessionPath(name), left, { hear: (update) => this.#hear(update) });
+    const socket = follow(sessionPath(name), left, {
+      hear: (update) => this.#hear(update),
+      connected: () => {
+        this.#hasReconnected = true;
+      },
+    });
     this.#transcript = new Transcript(this.#setting, this.#tail.element, socket.ask, left);
     this.element = h(
       "div",
@@ -132,12 +138,25 @@ export class SessionPage {
     const state = update.state ?? /** @type {State} */ (before);
     this.#state = state;
     this.#setting.workspace = state.workspace;
+    const known = this.#hasReconnected && new Set(this.#transcript.views.map(({ item }) => item.id));
     this.#transcript.apply(update);
+    if (known && before) this.#rescue(before, state, known);
+    this.#hasReconnected = false;
     this.#transcript.markEditable((id) => !state.workspace || state.turns.includes(id));
     if (state.workspace !== before?.workspace) this.#loadDefaults();
     if (before?.running && !state.running) this.#app.announce(state.unfinished ? "The turn has stopped." : "The answer is complete.");
     if (update.state) this.#draw();
     attempt(() => this.#loadChanges(state));
+  }
+
+  /** Puts back the words of the messages that waited when web ended. @param {State} before @param {State} now @param {Set<string>} known items */
+  #rescue(before, now, known) {
+    const stored = this.#transcript.views.flatMap(({ item }) => (item.kind === "user" && !known.has(item.id) ? (item.text ?? "") : []));
+    const lost = before.pending.filter(({ id, text }) => !now.pending.some((each) => each.id === id) && !stored.includes(text));
+    if (lost.length === 0) return;
+    this.composer.restore({ text: lost.map(({ text }) => text).join("\n"), attachments: [] });
+    const files = lost.flatMap(({ attachments }) => attachments).join(", ");
+    toast(`What had not been sent is back in the message box.${files && ` Attach again: ${files}`}`);
   }
 
   #draw() {
