@@ -87,7 +87,7 @@ func webOpenCase(name, title string, messages int) measure.Case {
 
 // longestPause sends a message, and gives the longest time in which the answer did not grow on the screen.
 const longestPause = `new Promise(resolve => {
-	document.querySelector("#message").value = "go on";
+	Object.assign(document.querySelector("#message"), {value: "go on"}).dispatchEvent(new Event("input"));
 	document.querySelector(".composer").requestSubmit();
 	let size = 0, grew = 0, longest = 0;
 	const look = now => {
