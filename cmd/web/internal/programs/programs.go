@@ -4,83 +4,44 @@ package programs
 import (
 	"bytes"
 	"context"
+	"io"
 	"os"
-	"os/exec"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
 
 	"kumi/lib/rpc"
 	"kumi/lib/sibling"
-	"kumi/lib/term"
 )
 
-// Call is one run of a program.
-type Call struct {
-	Name string
-	Args []string
-	// Dir is where it runs, which decides the project's settings. With none, or one that is gone, it has no project.
-	Dir   string
-	Stdin string
-	// Warn, if set, gets each line of stderr.
-	Warn func(line string)
-}
-
-// grace is how long a program may take to wind up.
-const grace = 5 * time.Second
-
-func (c Call) command(ctx context.Context, flag string) (*exec.Cmd, error) {
-	path, err := sibling.Path(c.Name)
-	if err != nil {
-		return nil, err
+// In is how a program runs in dir, which decides the project's settings. With none, or one that is gone, it has no project.
+func In(dir string, stderr io.Writer) sibling.Call {
+	if _, err := os.Stat(dir); err != nil {
+		dir = "/"
 	}
-	args := slices.Clone(c.Args)
-	end := slices.Index(args, "--")
-	if end < 0 {
-		end = len(args)
-	}
-	cmd := exec.CommandContext(ctx, path, slices.Insert(args, end, flag)...)
-	cmd.Dir, cmd.WaitDelay = c.Dir, grace
-	if _, err := os.Stat(c.Dir); err != nil {
-		cmd.Dir = "/"
-	}
-	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program, "KUMI_CHAT=")
 	// With no terminal it asks nothing there, and leaves that terminal's current conversation alone.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if cmd.Stderr = os.Stderr; c.Warn != nil {
-		cmd.Stderr = &lines{each: c.Warn}
-	}
-	return cmd, nil
+	return sibling.Call{Dir: dir, Env: []string{"KUMI_CHAT="}, Stderr: stderr, Detached: true}
 }
 
-// Run decodes the data of the program's envelope, also on failure.
-func (c Call) Run(ctx context.Context, data any) error {
-	if c.Warn == nil {
-		c.Warn = func(string) {} // the envelope has the error
-	}
-	cmd, err := c.command(ctx, "--json")
-	if err != nil {
-		return err
-	}
-	if c.Stdin != "" {
-		cmd.Stdin = strings.NewReader(c.Stdin)
-	}
-	return sibling.Envelope(ctx, cmd, data)
+// Coprocess is a program that takes requests. With no Stderr it has web's.
+type Coprocess struct {
+	Name   string
+	Flags  []string
+	Dir    string
+	Stderr io.Writer
 }
 
-// Start runs the program as a coprocess.
-func (c Call) Start() (*sibling.Coprocess, error) {
-	cmd, err := c.command(context.Background(), "--rpc")
+// Reader is a chat that only reads.
+var Reader = Coprocess{Name: "chat", Flags: []string{"--peek"}}
+
+// Start starts it. It outlasts any request, so Close must follow.
+func (c Coprocess) Start() (*sibling.Coprocess, error) {
+	cmd, err := In(c.Dir, c.Stderr).Command(context.Background(), c.Name, append([]string{"--rpc"}, c.Flags...)...)
 	if err != nil {
 		return nil, err
 	}
 	return sibling.StartCommand(cmd)
 }
 
-// Ask starts the coprocess for one request.
-func (c Call) Ask(ctx context.Context, kind string, body, result any, onEvent func(rpc.Line) error) error {
+// Once starts it for one request.
+func (c Coprocess) Once(ctx context.Context, kind string, body, result any, onEvent func(rpc.Line) error) error {
 	program, err := c.Start()
 	if err != nil {
 		return err
@@ -89,8 +50,8 @@ func (c Call) Ask(ctx context.Context, kind string, body, result any, onEvent fu
 	return program.Do(ctx, kind, body, result, onEvent)
 }
 
-// Reader is a chat that only reads.
-var Reader = Call{Name: "chat", Args: []string{"--peek"}}
+// Lines returns a stderr that gives each line to a function.
+func Lines(each func(line string)) io.Writer { return &lines{each: each} }
 
 type lines struct {
 	each func(string)

@@ -28,10 +28,10 @@ func (r *Room) wake(ctx context.Context, workspace string) error {
 		r.idle.Reset(warmth)
 		return nil
 	}
-	call := programs.Call{Name: "agent", Args: []string{"--session=" + r.Name, "--workspace=" + workspace}, Dir: workspace, Warn: r.warn}
+	call := programs.Coprocess{Name: "agent", Flags: []string{"--session=" + r.Name, "--workspace=" + workspace}, Dir: workspace, Stderr: programs.Lines(r.warn)}
 	wanted := r.Live()
 	if wanted.Mode != "" {
-		call.Args = append(call.Args, "--mode="+wanted.Mode)
+		call.Flags = append(call.Flags, "--mode="+wanted.Mode)
 	}
 	agent, err := call.Start()
 	if err != nil {

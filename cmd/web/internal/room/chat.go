@@ -53,11 +53,11 @@ func (r *Room) generate(ctx context.Context, chat *sibling.Coprocess, message *M
 
 // withChat holds the conversation's lock, and fails if another program has it.
 func (r *Room) withChat(ctx context.Context, use func(*sibling.Coprocess) error) error {
-	return r.opened(ctx, programs.Call{Name: "chat", Dir: r.hub.dir, Warn: r.warn}, use)
+	return r.opened(ctx, programs.Coprocess{Name: "chat", Dir: r.hub.dir, Stderr: programs.Lines(r.warn)}, use)
 }
 
-func (r *Room) opened(ctx context.Context, call programs.Call, use func(*sibling.Coprocess) error) error {
-	chat, err := call.Start()
+func (r *Room) opened(ctx context.Context, program programs.Coprocess, use func(*sibling.Coprocess) error) error {
+	chat, err := program.Start()
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ const PinnedKey = "pinned"
 // Create makes a conversation: an agent's if it has a workspace.
 func (h *Hub) Create(ctx context.Context, workspace string) (*Room, error) {
 	var opened wire.Opened
-	if err := programs.Reader.Ask(ctx, "open", wire.Open{Create: true}, &opened, nil); err != nil {
+	if err := programs.Reader.Once(ctx, "open", wire.Open{Create: true}, &opened, nil); err != nil {
 		return nil, err
 	}
 	room, err := h.Room(opened.Name)
@@ -30,7 +30,7 @@ func (h *Hub) Create(ctx context.Context, workspace string) (*Room, error) {
 }
 
 func (r *Room) run(ctx context.Context, data any, args ...string) error {
-	return programs.Call{Name: "chat", Args: append([]string{"--conversation=" + r.Name}, args...)}.Run(ctx, data)
+	return programs.In("", nil).Ask(ctx, data, "chat", append([]string{"--conversation=" + r.Name}, args...)...)
 }
 
 // runLocked is run for a command that would wait as long as another program has the conversation.
@@ -91,7 +91,7 @@ func (r *Room) Delete(ctx context.Context) error {
 // Changed returns what an agent's last turn changed, by its checkpoints.
 func (r *Room) Changed(ctx context.Context) ([]gitdiff.Part, error) {
 	var diff wire.Text
-	err := programs.Call{Name: "agent", Args: []string{"diff", "--session=" + r.Name}}.Run(ctx, &diff)
+	err := programs.In("", nil).Ask(ctx, &diff, "agent", "diff", "--session="+r.Name)
 	parts := gitdiff.Split(diff.Text)
 	if slices.ContainsFunc(parts, func(part gitdiff.Part) bool { return filepath.IsAbs(part.Path) }) { // it changed several folders
 		workspace, _ := r.workspace(ctx)

@@ -101,8 +101,8 @@ func search(r *http.Request, _ none) (any, error) {
 	var found struct {
 		Conversations wire.JSON `json:"conversations,omitzero"`
 	}
-	call := programs.Call{Name: "chat", Args: append([]string{"search", "--"}, strings.Fields(r.URL.Query().Get("q"))...)}
-	if err := call.Run(r.Context(), &found); found.Conversations == nil { // with no hit, it fails and has data
+	args := append([]string{"search", "--"}, strings.Fields(r.URL.Query().Get("q"))...)
+	if err := programs.In("", nil).Ask(r.Context(), &found, "chat", args...); found.Conversations == nil { // with no hit, it fails and has data
 		return nil, err
 	}
 	return found, nil

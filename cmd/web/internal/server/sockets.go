@@ -86,5 +86,5 @@ func (s *Server) followList(ctx context.Context, _ *http.Request, _ <-chan struc
 		}
 	})
 	watch := wire.Watch{Show: []string{wire.WorkspaceKey, wire.ParentKey, room.PinnedKey}}
-	return programs.Reader.Ask(ctx, "watch", watch, nil, func(event rpc.Line) error { return send(wire.JSON(event.JSON)) })
+	return programs.Reader.Once(ctx, "watch", watch, nil, func(event rpc.Line) error { return send(wire.JSON(event.JSON)) })
 }

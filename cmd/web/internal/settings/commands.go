@@ -70,8 +70,11 @@ func Run(ctx context.Context, dir, name string, request Request) (outcome Outcom
 	if len(request.Args) > 0 {
 		words = slices.Concat(words, []string{"--"}, request.Args)
 	}
-	call := programs.Call{Name: words[0], Args: words[1:], Dir: dir, Stdin: request.Stdin, Warn: func(line string) { outcome.Warnings = append(outcome.Warnings, line) }}
-	if err := call.Run(ctx, &outcome.Data); err != nil {
+	call := programs.In(dir, programs.Lines(func(line string) { outcome.Warnings = append(outcome.Warnings, line) }))
+	if request.Stdin != "" {
+		call.Stdin = strings.NewReader(request.Stdin)
+	}
+	if err := call.Ask(ctx, &outcome.Data, words[0], words[1:]...); err != nil {
 		outcome.Error, outcome.Warnings = err.Error(), nil
 	}
 	outcome.Changed = known.changes
@@ -80,6 +83,6 @@ func Run(ctx context.Context, dir, name string, request Request) (outcome Outcom
 
 // Test returns a model's answer to a short question.
 func Test(ctx context.Context, dir, model string) (answer wire.Text, _ error) {
-	err := programs.Call{Name: "llm", Args: []string{"--model=" + model, "--no-stdin", "--", prompts.Notice("test-call")}, Dir: dir}.Run(ctx, &answer)
+	err := programs.In(dir, nil).Ask(ctx, &answer, "llm", "--model="+model, "--no-stdin", "--", prompts.Notice("test-call"))
 	return answer, err
 }

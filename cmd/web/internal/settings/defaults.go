@@ -2,6 +2,7 @@ package settings
 
 import (
 	"context"
+	"io"
 	"slices"
 
 	"kumi/cmd/web/internal/programs"
@@ -17,14 +18,13 @@ type Defaults struct {
 
 // DefaultsIn asks the programs that decide, so that the page never shows another mode than the one that will hold.
 func DefaultsIn(ctx context.Context, dir string, isAgent bool) (Defaults, error) {
-	quiet := func(string) {}
 	if !isAgent {
 		var resolved wire.Resolved
-		err := programs.Call{Name: "llm", Dir: dir, Warn: quiet}.Ask(ctx, "resolve", nil, &resolved, nil)
+		err := programs.Coprocess{Name: "llm", Dir: dir, Stderr: io.Discard}.Once(ctx, "resolve", nil, &resolved, nil)
 		return Defaults{Model: resolved.Model.ID}, err
 	}
 	var session wire.Session
-	err := programs.Call{Name: "agent", Args: []string{"--workspace=" + dir}, Dir: dir, Warn: quiet}.Ask(ctx, "set", nil, &session, nil)
+	err := programs.Coprocess{Name: "agent", Flags: []string{"--workspace=" + dir}, Dir: dir, Stderr: io.Discard}.Once(ctx, "set", nil, &session, nil)
 	return Defaults{session.Model, session.Mode}, err
 }
 

@@ -18,7 +18,7 @@ type Markdown struct{ render sibling.Lazy }
 
 // Open must come before any use, and Close after. It starts nothing.
 func (m *Markdown) Open() {
-	m.render.Start = func(context.Context) (*sibling.Coprocess, error) { return programs.Call{Name: "render"}.Start() }
+	m.render.Start = func(context.Context) (*sibling.Coprocess, error) { return programs.Coprocess{Name: "render"}.Start() }
 }
 
 // Warm starts render ahead of its first use.
