@@ -26,10 +26,9 @@ func Words(result *wire.ShellResult) string {
 	return strings.Join(append(lines, prompts.Notice(result.State)), "\n")
 }
 
-// IsEdited reports whether the words begin by saying that the user had another command run.
-func IsEdited(words string) bool {
-	start, _, _ := strings.Cut(prompts.Notice("edited"), "%s")
-	return strings.HasPrefix(words, start)
+// WithoutEdit returns the words after those which say that the user had ran run in place of the call.
+func WithoutEdit(words, ran string) string {
+	return strings.TrimPrefix(words, fmt.Sprintf(prompts.Notice("edited"), ran)+"\n")
 }
 
 // Result is what can be read from those words. With no State the shell did nothing, and Output says why.

@@ -34,6 +34,8 @@ type Remarks struct {
 	Notice bool `json:"notice,omitzero"`
 	// Edits are, for a call's result, what apply changed meanwhile.
 	Edits *Edits `json:"edits,omitzero"`
+	// Ran is, for a call's result, the command that the user had run in the call's place.
+	Ran string `json:"ran,omitzero"`
 }
 
 // Turn is the body of chat's generate request: llm's, less the messages.

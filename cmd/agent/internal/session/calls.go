@@ -22,8 +22,9 @@ func (t *turn) runCalls(ctx context.Context, calls []wire.ToolCall) (err error) 
 		message := wire.Message{Role: wire.Tool, ToolCallID: call.ID, Content: prompts.Notice("skipped")}
 		var remarks wire.Remarks
 		if err = cmp.Or(err, context.Cause(ctx)); err == nil {
+			t.ran = ""
 			message.Content, err = t.runCall(ctx, call)
-			message.Content = joined(message.Content, t.takeNotices())
+			message.Content, remarks.Ran = joined(message.Content, t.takeNotices()), t.ran
 			t.locked(func() { message.Attachments, remarks.Edits, t.shown, t.edits = t.shown, t.edits, nil, nil })
 		}
 		if _, err := t.record.Add(ctx, message, remarks); err != nil {
@@ -82,6 +83,7 @@ func (t *turn) perform(ctx context.Context, action wire.Action, command string, 
 	if err != nil {
 		return prompts.Notice("skipped"), nil, err
 	}
+	t.ran = t.secrets.Text(pass.Edited)
 	outcome, result, err := t.execute(ctx, action, command)
 	t.unfinished = result != nil && result.State != wire.Exited
 	return joined(told, outcome), result, err

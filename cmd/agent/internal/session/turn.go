@@ -29,6 +29,8 @@ type turn struct {
 	repeats repeats
 	// unfinished is set if a command of this reply has not ended.
 	unfinished bool
+	// ran is what the user had run in place of the call at hand.
+	ran string
 	// warned is set once the model has been told that its answer came too soon.
 	warned bool
 	// resumed is the last message that was stored, if the turn has begun before.

@@ -149,6 +149,9 @@ func (s *state) apply(event rpc.Line) {
 		if s.Question != nil && s.Question.Approval.Approval == decoded[wire.Approve](event).Approval {
 			s.Question = nil
 		}
+	case "tool_call":
+		s.Call = Call{} // some servers give the next call the same id
+		s.Stores++
 	case "command":
 		s.output.Reset()
 		s.Call = Call{Action: decoded[wire.Action](event)}

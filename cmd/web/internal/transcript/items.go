@@ -59,8 +59,8 @@ type Call struct {
 	// Verb is command, input or wait; or else the name of a tool that is not the shell.
 	Verb    string `json:"verb"`
 	Subject string `json:"subject"`
-	// Replaced is set if the user had another command run in its place, with which the output begins.
-	Replaced bool `json:"replaced,omitzero"`
+	// Replaced is the model's command, if the user had Subject run in its place.
+	Replaced string `json:"replaced,omitzero"`
 	// State is one of the shell's; unanswered with no result yet; or skipped if the shell did nothing.
 	State   string         `json:"state"`
 	Status  *int           `json:"status,omitzero"`
@@ -149,11 +149,13 @@ func callOf(call wire.ToolCall) *Call {
 }
 
 func (item *Item) settle(message wire.Stored, attachments *Attachments) {
-	result := told.Read(message.Content)
+	result := told.Read(told.WithoutEdit(message.Content, message.Ran))
 	output := textItem("", "", result.Output)
 	item.Text, item.Shortened, item.Attachments = output.Text, output.Shortened, attachments.add(message.Attachments)
 	item.Call.State, item.Call.Status, item.Call.Notices = cmp.Or(result.State, skipped), result.Status, result.Notices
-	item.Call.Replaced = told.IsEdited(message.Content)
+	if message.Ran != "" { // the result says so too, but any command can print those words
+		item.Call.Subject, item.Call.Replaced = term.Exact(message.Ran), item.Call.Subject
+	}
 	if message.Edits != nil {
 		if item.Call.Diffs = diffsOf(message.Edits.Files); message.Edits.Unlisted > 0 {
 			item.Call.Notices += fmt.Sprintf("\n%d more files were changed.", message.Edits.Unlisted)

@@ -131,27 +131,23 @@ function madeMedia(output, workspace) {
   return h("div", "attachments", ...shown);
 }
 
+/** @param {string} title @param {string} command */
+const folded = (title, command) => h("details", "fold whole", h("summary", {}, title, icon("chevron")), h("pre", {}, command));
+
 /** @param {Item} item @param {Setting} setting @returns {View} */
 function call(item, { workspace }) {
   const told = /** @type {Call} */ (item.call);
   const [first = "", ...more] = told.subject.trim().split("\n");
-  const verb = { command: told.replaced ? "in place of" : "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
+  const verb = { command: "", input: "typed", wait: "waited" }[told.verb] ?? told.verb;
   const text = document.createTextNode(item.text ?? "");
   const output = h("div", "output", h("pre", {}, text));
-  const whole =
-    (more.length > 0 || first.length > 200) && h("details", "fold whole", h("summary", {}, "Whole command", icon("chevron")), h("pre", {}, told.subject));
+  const whole = (more.length > 0 || first.length > 200) && folded("Whole command", told.subject);
   const element = h(
     "details",
     { class: "card", open: true },
-    h(
-      "summary",
-      {},
-      icon("terminal"),
-      verb && h("span", "verb", verb),
-      h("code", told.replaced ? "replaced" : {}, first.slice(0, 200), whole && " …"),
-      outcome(told, item.live),
-    ),
+    h("summary", {}, icon("terminal"), verb && h("span", "verb", verb), h("code", {}, first.slice(0, 200), whole && " …"), outcome(told, item.live)),
     whole,
+    told.replaced && folded("Edited by you. The model had asked for", told.replaced),
     ...(told.diffs ?? []).map((diff) => diffView(diff, workspace)),
     output,
     attachments(item.attachments) ?? (!item.live && madeMedia(text.data, workspace)),

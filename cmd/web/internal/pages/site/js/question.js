@@ -21,6 +21,8 @@ export function questionView(question, workspace, send) {
   const edited = h("textarea", { "aria-label": "Command", spellcheck: "false", rows: question.exact.split("\n").length + 1 }, question.subject);
   const diffs = h("div", "diffs", ...question.diffs.map((diff) => diffView(diff, workspace)));
   const yes = button("Yes", () => answer("yes", edited.isConnected ? { command: edited.value } : {}), "primary");
+  // The agent would take an empty command for no edit, and run its own.
+  edited.addEventListener("input", () => yes.toggleAttribute("disabled", edited.value.trim() === ""));
   const others = h("div", "others");
   const edit = () => {
     subject.replaceWith(edited);

@@ -3,7 +3,7 @@
 /** @typedef {{input_tokens: number, output_tokens: number, cached_tokens?: number, cost?: number}} Usage */
 /** @typedef {{path: string, action: string, from?: string, text: string}} Diff */
 /** @typedef {{file: string, name: string, mime: string}} Attachment */
-/** @typedef {{verb: string, subject: string, replaced?: boolean, state: string, status?: number, notices?: string, diffs?: Diff[]}} Call */
+/** @typedef {{verb: string, subject: string, replaced?: string, state: string, status?: number, notices?: string, diffs?: Diff[]}} Call */
 /**
  * @typedef {object} Item
  * @property {string} id
