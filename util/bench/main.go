@@ -35,7 +35,8 @@ func main() {
 			&cli.StringSliceFlag{Name: "without", Usage: "leave out `PEER`; may be repeated"},
 			&cli.IntFlag{Name: "rounds", Usage: "run `N` rounds of each case", HideDefault: true, Validator: tool.Positive[int]},
 		},
-		Action: run,
+		Action:   run,
+		Commands: []*cli.Command{tasksCommand()},
 	})
 }
 

@@ -63,14 +63,13 @@ const (
 func agents(printsPage bool) []measure.Entrant {
 	var (
 		kumi  = rig.Kumi("agent", "--yolo", "-m")
-		pi    = rig.Peer(peers.Pi, "--offline", "--no-session", "--provider", "mock", "--model", "m", "-p")
 		codex = codexIn("danger-full-access")
 	)
 	return []measure.Entrant{
 		{Name: "kumi", Client: kumi, Job: task{kumiDialect, steps, printsPage}.run},
 		{Name: "kumi, 1 step", Client: kumi, Job: task{kumiDialect, 1, printsPage}.run},
-		{Name: "pi", Client: pi, Job: task{piDialect, steps, printsPage}.run},
-		{Name: "pi, 1 step", Client: pi, Job: task{piDialect, 1, printsPage}.run},
+		{Name: "pi", Client: rig.Pi, Job: task{piDialect, steps, printsPage}.run},
+		{Name: "pi, 1 step", Client: rig.Pi, Job: task{piDialect, 1, printsPage}.run},
 		{Name: "codex", Client: codex, Job: task{codexDialect, steps, printsPage}.run},
 	}
 }

@@ -25,7 +25,7 @@ type Peer struct {
 }
 
 // All is every peer.
-var All = []*Peer{Aichat, Mods, LLM, Pi, Codex, Ripgrep, Repomix, MCPorter, MarkItDown, Curl, Magick, Everything}
+var All = []*Peer{Aichat, Mods, LLM, Pi, Codex, Mini, Ripgrep, Repomix, MCPorter, MarkItDown, Curl, Magick, Everything}
 
 // LeftOut returns the peers that are named, and with slow the slow ones too.
 func LeftOut(names []string, slow bool) ([]*Peer, error) {
@@ -47,8 +47,9 @@ func LeftOut(names []string, slow bool) ([]*Peer, error) {
 	return leftOut, nil
 }
 
-// Environment turns off what the settings files cannot: pi's telemetry and update check.
-var Environment = []string{"PI_OFFLINE=1", "PI_TELEMETRY=0"}
+// Environment turns off what the settings files cannot: pi's telemetry and update check,
+// and mini-swe-agent's first questions and download of prices.
+var Environment = []string{"PI_OFFLINE=1", "PI_TELEMETRY=0", "MSWEA_CONFIGURED=true", "LITELLM_LOCAL_MODEL_COST_MAP=True"}
 
 // The peers.
 var (
@@ -88,6 +89,12 @@ analytics.enabled = false
 feedback.enabled = false
 otel.metrics_exporter = "none"
 features = {plugins = false, apps = false, remote_plugin = false, daemon_auto_start = false, daemon_updates = false, in_app_updates = false}
+`}
+	// Mini is mini-swe-agent, which only bench tasks runs.
+	Mini = &Peer{
+		Name: "mini", Version: "2.4.6", source: pip{}, packageName: "mini_swe_agent",
+		SettingsFile: ".config/mini-swe-agent/provider.yaml",
+		Settings: `model: {model_name: openai/m, cost_tracking: ignore_errors, model_kwargs: {api_base: "$BASE_URL", api_key: x}}
 `}
 	Ripgrep  = &Peer{Name: "rg", Version: "15.2.0", source: conda{}, packageName: "ripgrep"}
 	Repomix  = &Peer{Name: "repomix", Version: "1.19.0", source: npm{}, packageName: "repomix"}

@@ -33,6 +33,9 @@ var Bare = Client{program: "bare"}
 // Canned is the MCP server that answers from files.
 var Canned = Client{program: "canned"}
 
+// Pi is that agent, which takes its task as the next argument.
+var Pi = Peer(peers.Pi, "--offline", "--no-session", "--provider", "mock", "--model", "m", "-p")
+
 // Kumi returns one of kumi's programs.
 func Kumi(program string, args ...string) Client { return Client{program: program, args: args} }
 

@@ -42,13 +42,18 @@ type Outcome struct {
 	Stdout, LastRequest []byte
 }
 
+// Argv returns the client's command line.
+func (r *Rig) Argv(client Client) ([]string, error) {
+	path, err := r.folders.find(client)
+	return slices.Concat(client.runner, []string{path}, client.args), err
+}
+
 // Command prepares client to run in the scratch home, unmeasured.
 func (r *Rig) Command(ctx context.Context, client Client) (*exec.Cmd, error) {
-	path, err := r.folders.find(client)
+	argv, err := r.Argv(client)
 	if err != nil {
 		return nil, err
 	}
-	argv := slices.Concat(client.runner, []string{path}, client.args)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = r.Path(Workspace), r.env
 	// In a session of its own it finds no terminal, and is one group to kill.
