@@ -14,6 +14,23 @@ type Process struct {
 	Busy bool
 }
 
+// Families returns the processes that isHead chooses, and then their descendants, parents first.
+func Families(isHead func(Process) bool) (members []Process) {
+	children := map[int][]Process{}
+	for _, p := range List() {
+		if isHead(p) {
+			members = append(members, p)
+		} else {
+			children[p.Parent] = append(children[p.Parent], p)
+		}
+	}
+	for i := 0; i < len(members); i++ {
+		members = append(members, children[members[i].PID]...)
+		delete(children, members[i].PID)
+	}
+	return members
+}
+
 // Status is the number that a shell would report: the exit status, or 128 and the signal.
 func Status(ended syscall.WaitStatus) int {
 	if ended.Signaled() {

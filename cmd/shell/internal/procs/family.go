@@ -76,21 +76,8 @@ func (f *Family) collect() bool {
 
 // Members returns the descendants, and whatever else is in the given session.
 func (*Family) Members(session int) []process.Process {
-	children := map[int][]process.Process{}
 	self := os.Getpid()
-	for _, member := range process.List() {
-		parent := member.Parent
-		if member.Session == session {
-			parent = self
-		}
-		children[parent] = append(children[parent], member)
-	}
-	members := children[self]
-	for i := 0; i < len(members); i++ {
-		members = append(members, children[members[i].PID]...)
-		delete(children, members[i].PID)
-	}
-	return members
+	return process.Families(func(p process.Process) bool { return p.Parent == self || p.Session == session })
 }
 
 // End asks all Members to end, and kills those that do not. It reports

@@ -116,15 +116,11 @@ func outcome(status syscall.WaitStatus) error {
 type family map[int]bool
 
 func (f *family) find() {
-	self, all, found := os.Getpid(), process.List(), family{}
-	for before := -1; before != len(found); {
-		before = len(found)
-		for _, p := range all {
-			if p.PID != self && ((*f)[p.PID] || p.Parent == self || p.Session == self || found[p.Parent]) {
-				found[p.PID] = true
-			}
-		}
+	self, found := os.Getpid(), family{}
+	for _, member := range process.Families(func(p process.Process) bool { return (*f)[p.PID] || p.Parent == self || p.Session == self }) {
+		found[member.PID] = true
 	}
+	delete(found, self)
 	*f = found
 }
 
