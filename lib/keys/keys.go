@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/joho/godotenv"
@@ -18,6 +19,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/files"
 	"kumi/lib/input"
+	"kumi/lib/process"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 )
@@ -112,6 +114,13 @@ func fromCommand(ctx context.Context, provider config.Provider) (string, error) 
 	source := Source(provider, Command)
 	command := exec.CommandContext(ctx, "/bin/sh", "-c", provider.KeyCommand)
 	command.Stderr, command.WaitDelay = os.Stderr, time.Second
+	// It has no group of its own, since it may ask on the terminal. What sh has started would go on reading there.
+	command.Cancel = func() error {
+		for _, started := range process.Families(func(p process.Process) bool { return p.PID == command.Process.Pid }) {
+			_ = syscall.Kill(started.PID, syscall.SIGTERM)
+		}
+		return nil
+	}
 	output, err := command.Output()
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"kumi/lib/config"
@@ -51,6 +52,8 @@ type Doctor struct {
 	settings *config.Settings
 	// unreadable says why there are no settings.
 	unreadable error
+	// terminal is held while a key_command may ask for a passphrase, of which two at once would share the answer.
+	terminal sync.Mutex
 }
 
 type check struct {
@@ -125,12 +128,16 @@ func throughKumi(fix string) string {
 	return command.ReplaceAllString(fix, "${1}kumi $2")
 }
 
-// tryEach tries the subjects at once, each within the timeout.
-func (d *Doctor) tryEach(ctx context.Context, subjects []string, try func(ctx context.Context, subject string) Finding) []Finding {
+// tryEach tries the subjects at once, each within the timeout. Those that may ask on the terminal take turns.
+func (d *Doctor) tryEach(ctx context.Context, subjects []string, asks func(subject string) bool, try func(ctx context.Context, subject string) Finding) []Finding {
 	results := make([]chan Finding, len(subjects))
 	for i, subject := range subjects {
 		results[i] = make(chan Finding, 1)
 		go func() {
+			if asks != nil && asks(subject) {
+				d.terminal.Lock()
+				defer d.terminal.Unlock()
+			}
 			ctx, stop := d.limited(ctx)
 			defer stop()
 			results[i] <- try(ctx, subject)

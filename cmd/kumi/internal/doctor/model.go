@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"kumi/lib/keys"
 	"kumi/lib/sibling"
 	"kumi/prompts"
 )
@@ -18,12 +19,16 @@ func (d *Doctor) checkModels(ctx context.Context) []Finding {
 	if d.settings.EmbeddingModel != "" {
 		wanted = append(wanted, vectors)
 	}
-	return d.tryEach(ctx, wanted, func(ctx context.Context, setting string) Finding {
-		name, option := d.settings.Model, "--allow-cut"
+	nameOf := func(setting string) string {
+		name := map[string]string{answers: d.settings.Model, vectors: d.settings.EmbeddingModel}[setting]
+		return cmp.Or(d.settings.Aliases[name], name)
+	}
+	asks := func(setting string) bool { return d.mayRunKeyCommand(nameOf(setting)) }
+	return d.tryEach(ctx, wanted, asks, func(ctx context.Context, setting string) Finding {
+		name, option := nameOf(setting), "--allow-cut"
 		if setting == vectors {
-			name, option = d.settings.EmbeddingModel, "--embed"
+			option = "--embed"
 		}
-		name = cmp.Or(d.settings.Aliases[name], name)
 		if awaitsDownload(ctx, name) {
 			return Finding{Subject: name, Status: Warning, Detail: "is not downloaded yet, so it was not asked", Fix: "run kumi llm-local pull " + strings.TrimPrefix(name, "local/")}
 		}
@@ -45,6 +50,18 @@ func (d *Doctor) checkModels(ctx context.Context) []Finding {
 			finding.Fix = another
 		}
 		return finding
+	})
+}
+
+// mayRunKeyCommand counts every provider for a model that llm has yet to choose.
+func (d *Doctor) mayRunKeyCommand(model string) bool {
+	candidates := d.settings.ProviderNames()
+	if name, _, _ := strings.Cut(model, "/"); slices.Contains(candidates, name) {
+		candidates = []string{name}
+	}
+	return slices.ContainsFunc(candidates, func(name string) bool {
+		provider, _ := d.settings.Provider(name)
+		return keys.Locate(provider) == keys.Command
 	})
 }
 

@@ -27,7 +27,7 @@ func (d *Doctor) checkServers(ctx context.Context) []Finding {
 	for _, server := range defined.Servers {
 		names = append(names, server.Name)
 	}
-	return d.tryEach(ctx, names, func(ctx context.Context, name string) Finding {
+	return d.tryEach(ctx, names, nil, func(ctx context.Context, name string) Finding {
 		server := defined.Servers[slices.Index(names, name)]
 		var listed struct {
 			Tools []wire.JSON `json:"tools"`
@@ -48,7 +48,7 @@ func (d *Doctor) checkChroma(ctx context.Context) []Finding {
 	if len(stores) == 0 {
 		return skipped("no server is set")
 	}
-	return d.tryEach(ctx, stores, func(ctx context.Context, store string) Finding {
+	return d.tryEach(ctx, stores, nil, func(ctx context.Context, store string) Finding {
 		if err := (sibling.Call{}).Ask(ctx, &printed{}, "memory", "check-chroma", store); err != nil {
 			return faultOf(err, "start the server, or mend ["+store+".chroma] with kumi config edit")
 		}

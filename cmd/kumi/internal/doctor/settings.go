@@ -79,7 +79,8 @@ func (d *Doctor) checkKeys(ctx context.Context) []Finding {
 		return skipped("there are none")
 	}
 	slices.Sort(names)
-	return d.tryEach(ctx, names, func(ctx context.Context, name string) Finding {
+	asks := func(name string) bool { return keys.Locate(providers[name]) == keys.Command }
+	return d.tryEach(ctx, names, asks, func(ctx context.Context, name string) Finding {
 		provider := providers[name]
 		key, err := keys.Find(ctx, provider)
 		switch {
