@@ -72,6 +72,9 @@ func ofDisabled(server wire.MCPPreview) Effect {
 	if server.Replaces {
 		off.Notes = []string{"so yours of that name is off here"}
 	}
+	if server.Target == "" && server.Helper == "" && len(server.Details) == 0 { // it is there only to turn the user's off
+		return off
+	}
 	server.Disabled, server.Replaces = false, false
 	for _, effect := range ofServer(server) {
 		off.Notes = slices.Concat(off.Notes, []string{"once you enable it, " + effect.Subject}, effect.Notes)
