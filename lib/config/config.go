@@ -99,6 +99,9 @@ func Syntax(path string, content []byte) (text string, table map[string]any, err
 	// The library would keep the CRs in a text of several lines, and a shell takes one for part of a word.
 	if _, err = toml.Decode(strings.ReplaceAll(text, "\r\n", "\n"), &table); err != nil {
 		fault, _ := errors.AsType[toml.ParseError](err)
+		if strings.HasPrefix(fault.Message, `expected value but found "`) { // and then the word, which may be a key
+			fault.Message = "a value is text in quotes, a number, true or false"
+		}
 		return "", nil, exit.Errorf(exit.Config, "%s:%d: %s; mend that line", path, fault.Position.Line, fault.Message)
 	}
 	return text, table, nil

@@ -15,7 +15,10 @@ const shortestSecret = 6
 // IsSecretName reports whether a header or variable of this name is likely to hold a credential.
 func IsSecretName(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "cookie", "password", "sig"},
+	if name[strings.LastIndexAny(name, "-_.")+1:] == "pass" { // only as the last word: bypass and pass_through are no passwords
+		return true
+	}
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "cookie", "passw", "passphrase", "credential", "sig"},
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
