@@ -85,3 +85,24 @@ func TestInlineTableStaysAsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestListKeepsTheCommentsOfWhatStays(t *testing.T) {
+	const lines = "[ # mine\n    # builds\n    'a',  # why a\n    'b#', # why b\n    # 'old',\n]"
+	for _, c := range []struct {
+		written string
+		items   []any
+		want    string
+	}{
+		{"['a', 'b']", []any{"b"}, `["b"]`},
+		{lines, []any{"a", "c"}, "[ # mine\n    # builds\n    \"a\",  # why a\n    \"c\",\n    # 'old',\n]"},
+		{lines, []any{"b#"}, "[ # mine\n    # builds\n    \"b#\", # why b\n    # 'old',\n]"},
+		{lines, []any{"b#", "a"}, "[ # mine\n    \"b#\", # why b\n    # builds\n    \"a\",  # why a\n    # 'old',\n]"},
+		{lines, []any{}, "[ # mine\n    # builds\n    # 'old',\n]"},
+		{"[80, 81, # web\r\n\t5432]", []any{int64(80), int64(5432)}, "[\r\n\t80, # web\r\n\t5432,\r\n]"},
+		{"['''\na''']", []any{"b"}, `["b"]`},
+	} {
+		if got := setIn(c.written, nil, c.items); got != c.want {
+			t.Errorf("%v in place of %s gives\n%s\nand not\n%s", c.items, c.written, got, c.want)
+		}
+	}
+}

@@ -48,20 +48,23 @@ func pairIn(text string) (p pair) {
 			break
 		}
 	}
-	// A comment starts at the first # before which the value is complete.
-	end := len(text)
+	end := commentStart(text, func(before string) string { return p.name + before })
+	p.value = strings.TrimRight(text[:end], " \t\r\n")
+	p.after = text[len(p.value):]
+	return p
+}
+
+// commentStart returns where the first # is before which text makes a whole statement, or else the text's end.
+func commentStart(text string, statement func(before string) string) int {
 	for i := range len(text) {
 		if text[i] != '#' {
 			continue
 		}
-		if _, ok := keysIn(p.name + text[:i]); ok {
-			end = i
-			break
+		if _, ok := keysIn(statement(text[:i])); ok {
+			return i
 		}
 	}
-	p.value = strings.TrimRight(text[:end], " \t\r\n")
-	p.after = text[len(p.value):]
-	return p
+	return len(text)
 }
 
 // membersOf parts an inline table at its commas. After a last comma comes a pair with no key.
@@ -82,7 +85,9 @@ func membersOf(table string) (members []pair) {
 // setIn returns a value as it is written, with what key names inside it set, or with nil, removed.
 // An inline table keeps its order, its lines and its comments.
 func setIn(written string, key config.Key, value any) string {
-	if len(key) == 0 {
+	if items, isList := value.([]any); isList && len(key) == 0 {
+		return relisted(written, items)
+	} else if len(key) == 0 {
 		return Literal(value)
 	}
 	if !strings.HasPrefix(written, "{") {
