@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"kumi/lib/dirs"
 	"kumi/lib/files"
 	"kumi/lib/term"
@@ -37,15 +39,13 @@ type Project struct {
 
 // FindProject returns the nearest .kumi folder at or above the working directory, or "".
 func FindProject() string {
-	here, err := os.Getwd()
+	here, err := unix.Getwd() // unlike $PWD, the same by whichever link the user came
 	if err != nil {
 		return ""
 	}
 	for dir := range dirs.Upwards(here) {
 		if info, err := os.Stat(filepath.Join(dir, ".kumi")); err == nil && info.IsDir() {
-			if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-				return filepath.Join(resolved, ".kumi")
-			}
+			return filepath.Join(dir, ".kumi")
 		}
 	}
 	return ""
