@@ -87,7 +87,11 @@ func (v *view) draw(least int, lay func(draw.Size) body) {
 	rows := []styled.Row{v.heading(width), {styled.Line(width)}}
 	room := max(1, size.Rows-len(rows)-2)
 	text := v.text(width)
-	fits := max(0, room-least-1)
+	fits, gap := max(0, room-least-1), 1
+	if len(text) > fits && fits < room/2 { // a low window gives up its blank rows and some items, and not the failure or the question
+		room++
+		fits, gap = max(room-least, room/2), 0
+	}
 	if v.hidden = max(0, len(text)-fits); v.hidden > 0 && fits > 1 {
 		v.hidden++
 		v.scrolled = max(0, min(v.scrolled, v.hidden))
@@ -95,7 +99,7 @@ func (v *view) draw(least int, lay func(draw.Size) body) {
 		text = append(text, styled.Row{span(styled.Dim, "… PgDn and PgUp scroll")})
 	}
 	if text = text[:min(len(text), fits)]; len(text) > 0 {
-		rows, room = append(append(rows, text...), nil), room-len(text)-1
+		rows, room = slices.Concat(rows, text, make([]styled.Row, gap)), room-len(text)-gap
 	}
 	answer := lay(draw.Size{Columns: width, Rows: room})
 	cursor := ansi.CursorPosition(margin+answer.column+1, len(rows)+answer.row+1) + ansi.ShowCursor
