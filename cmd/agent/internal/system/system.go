@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"kumi/lib/config"
 	"kumi/lib/confine"
 	"kumi/lib/dirs"
@@ -39,7 +41,7 @@ type Scene struct {
 
 // Read sets the scene for the working directory.
 func Read(ctx context.Context, settings *config.Settings, agent config.Agent) (s Scene, err error) {
-	here, err := os.Getwd()
+	here, err := unix.Getwd() // from a link into the repository, $PWD does not lead to its top
 	if err != nil {
 		return s, err
 	}
