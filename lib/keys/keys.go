@@ -184,5 +184,9 @@ func inDotEnv(provider config.Provider) (value string, unreadable error) {
 	if err != nil {
 		return "", errors.New("./.env is not readable as NAME=VALUE lines") // the parser's words would quote its secrets
 	}
-	return strings.TrimSpace(variables[provider.KeyEnv]), nil
+	value = strings.TrimSpace(variables[provider.KeyEnv])
+	if strings.HasPrefix(value, "#") && (strings.Contains(text, " "+value) || strings.Contains(text, "\t"+value)) {
+		return "", nil // the library takes a comment after an empty value for the value
+	}
+	return value, nil
 }
