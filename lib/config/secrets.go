@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"kumi/lib/secret"
 )
 
 // Hidden stands in the place of a credential.
@@ -22,11 +24,14 @@ func IsSecretName(name string) bool {
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
+// IsCredential reports whether a header or parameter that the user has named holds one, by its name or by its look.
+func IsCredential(name, value string) bool { return IsSecretName(name) || secret.IsRandom(value) }
+
 // Mask returns text without the provider's key, and without the credentials in its headers and its address.
 func (p Provider) Mask(text, key string) string {
 	secrets := []string{key}
 	for name, value := range p.Headers {
-		if IsSecretName(name) {
+		if IsCredential(name, value) {
 			secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
 		}
 	}
@@ -34,14 +39,14 @@ func (p Provider) Mask(text, key string) string {
 		password, _ := address.User.Password()
 		secrets = append(secrets, address.User.String(), password)
 		for parameter := range strings.SplitSeq(address.RawQuery, "&") {
-			if name, value, _ := strings.Cut(parameter, "="); IsSecretName(name) {
+			if name, value, _ := strings.Cut(parameter, "="); IsCredential(name, value) {
 				secrets = append(secrets, value, address.Query().Get(name))
 			}
 		}
 	}
-	for _, secret := range secrets {
-		if len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, Hidden)
+	for _, value := range secrets {
+		if len(value) >= shortestSecret {
+			text = strings.ReplaceAll(text, value, Hidden)
 		}
 	}
 	return text

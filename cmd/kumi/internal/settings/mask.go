@@ -29,7 +29,7 @@ func isSeparator(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=:;|`
 func maskedMember(name string, value any) any {
 	switch value := value.(type) {
 	case string:
-		if config.IsSecretName(name) || name != "" && secret.IsRandom(value) {
+		if name != "" && config.IsCredential(name, value) {
 			return config.Hidden
 		}
 		return without(value, nil)
@@ -64,6 +64,8 @@ func without(text string, secrets []string) string {
 			authority := rest[:strings.IndexAny(rest+"/", "/?#")]
 			text = scheme + "://" + config.Hidden + rest[max(0, strings.LastIndexByte(authority, '@')):]
 		}
+		// A gateway may take its token as a part of the path.
+		secrets = append(secrets, slices.DeleteFunc(strings.Split(address.EscapedPath(), "/"), func(part string) bool { return !secret.IsRandom(part) })...)
 	}
 	for _, found := range slices.Concat(secrets, secret.Within(text)) {
 		text = strings.ReplaceAll(text, found, config.Hidden)
