@@ -72,7 +72,7 @@ func listModels(ctx context.Context, cmd *cli.Command, models *engine.Engine) er
 	case cmd.NArg() > 0:
 		return exit.Errorf(exit.Failed, "no model matches %q among the providers that have a key; try a shorter word, or PROVIDER/", strings.Join(cmd.Args().Slice(), " "))
 	}
-	return exit.Errorf(exit.Config, "no provider has a key, and there is no local model; run kumi key set PROVIDER, or llm-local setup")
+	return exit.Errorf(exit.Config, "no provider has a key, and there is no local model; run kumi key set PROVIDER, or kumi llm-local setup")
 }
 
 func printRows(cmd *cli.Command, rows string) error {

@@ -112,7 +112,7 @@ func (r *Router) findDefault(ctx context.Context, purpose Purpose) (string, erro
 		return "", wire.Failf(wire.KindConfig, "no model is set for vectors; give -m PROVIDER/MODEL, or run kumi config set embedding_model PROVIDER/MODEL")
 	}
 	return "", wire.Failf(wire.KindConfig,
-		"no model is set; run kumi configure, export a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or, with no account, run: llm-local setup && kumi config set model local/default")
+		"no model is set; run kumi configure, export a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, or, with no account, run: kumi llm-local setup && kumi config set model local/default")
 }
 
 // match finds the one model whose name is part, or else holds it.
