@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
-	"github.com/agnivade/levenshtein"
 
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
@@ -136,32 +135,3 @@ func (s *Settings) store(source string, parent Key, table map[string]any) (Key, 
 
 // String spells the key as TOML does.
 func (k Key) String() string { return toml.Key(k).String() }
-
-// Unknown returns the error for a key that is no setting, naming the nearest that is.
-func Unknown(key Key) error {
-	if name := key[len(key)-1]; len(key) == 3 && IsSecretName(name) && !strings.HasPrefix(name, "key_") {
-		return fmt.Errorf("unknown setting %s; a key is not kept in the file: set key_env or key_command", key)
-	}
-	nearest, least := "", 0
-	for _, setting := range Known {
-		candidate := Key(strings.Split(setting.Pattern, "."))
-		for i, part := range candidate {
-			if part == "*" {
-				candidate[i] = "NAME"
-				if i < len(key) {
-					candidate[i] = key[i]
-				}
-			}
-		}
-		// A misspelt table is compared with the tables, and a setting that has
-		// strayed below a table's heading with the bare settings.
-		distance := levenshtein.ComputeDistance(strings.ToLower(key.String()), strings.ToLower(candidate[:min(len(key), len(candidate))].String()))
-		if len(candidate) == 1 && candidate[0] == key[len(key)-1] {
-			distance = 0
-		}
-		if nearest == "" || distance < least {
-			nearest, least = candidate.String(), distance
-		}
-	}
-	return fmt.Errorf("unknown setting %s; the nearest is %s", key, nearest)
-}

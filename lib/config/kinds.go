@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"strings"
 	"unicode"
@@ -49,12 +50,15 @@ func number(pattern, wanted string, store func(*Settings, Key, float64) bool) Se
 		if whole, ok := value.(int64); ok {
 			value = float64(whole)
 		}
-		if typed, ok := value.(float64); !ok || !store(s, key, typed) {
+		if typed, ok := value.(float64); !ok || !isFinite(typed) || !store(s, key, typed) {
 			return errors.New("must be " + wanted)
 		}
 		return nil
 	}}
 }
+
+// isFinite keeps out TOML's inf and nan, which no request, envelope or ledger can hold.
+func isFinite(number float64) bool { return !math.IsInf(number, 0) && !math.IsNaN(number) }
 
 func seconds(pattern string, field func(*Settings) *float64) Setting {
 	return number(pattern, "a number of seconds above 0", func(s *Settings, _ Key, v float64) bool {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,10 +107,15 @@ var Known = append([]Setting{
 		if !ok || strings.ContainsFunc(value, unicode.IsControl) || strings.ContainsFunc(k[3], func(r rune) bool { return r <= ' ' || r > '~' || r == ':' }) {
 			return errors.New("must be one line of text in quotes, under a name with no space or colon")
 		}
-		s.provider(k[1]).Headers[k[3]] = value
+		headers := s.provider(k[1]).Headers
+		maps.DeleteFunc(headers, func(name, _ string) bool { return strings.EqualFold(name, k[3]) }) // or chance would choose between two spellings
+		headers[k[3]] = value
 		return nil
 	}},
 	{"providers.*.params.*", false, func(s *Settings, k Key, v any) error {
+		if number, isNumber := v.(float64); isNumber && !isFinite(number) {
+			return errors.New("must be a finite number, or text in quotes")
+		}
 		s.provider(k[1]).Params[k[3]] = v
 		return nil
 	}},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -71,11 +72,24 @@ func warnOfSaved(file *settings.File, key config.Key) {
 	if file.Root != "" && settings.HoldsSecret(saved) {
 		term.Warn("%s seems to hold a secret; move it to your own settings before you commit the file", key)
 	}
+	if provider, missing := unknownProvider(loaded, saved); missing {
+		term.Warn("saved, but no provider is called %.60q, so this is looked up as a part of a model's name", provider)
+	}
 	if loaded.Overruled(saved) {
 		term.Warn("saved, but it has no effect here: of your settings and the project's, the stricter holds")
 	} else if value := settings.Lookup(slices.DeleteFunc(loaded.Values, loaded.Overruled), key); value != nil && value.Source != file.Path && !settings.IsList(key) {
 		term.Warn("saved, but %s overrides it here", value.Source)
 	}
+}
+
+// unknownProvider is no fault, since a model's own name may have a slash, and the provider may be set next.
+func unknownProvider(loaded *config.Settings, saved config.Value) (name string, missing bool) {
+	if !slices.Contains([]string{"model", "embedding_model", "aliases"}, saved.Key[0]) {
+		return "", false
+	}
+	name, _, hasProvider := strings.Cut(fmt.Sprint(saved.Value), "/")
+	_, known := loaded.Provider(name)
+	return name, hasProvider && !known
 }
 
 func initSettings(ctx context.Context, cmd *cli.Command, file *settings.File) error {

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,6 +35,19 @@ func (d *document) set(key config.Key, value any) {
 	if value != nil {
 		d.insert(key, value)
 	}
+}
+
+// spelling returns key with a header's name in the case that the file has it in.
+func (d *document) spelling(key config.Key) config.Key {
+	if len(key) == 4 && key[2] == "headers" {
+		headers, _ := At(d.table, key[:3]).(map[string]any)
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(headers))) { // of two, the last counts
+			if strings.EqualFold(name, key[3]) {
+				return config.Key{key[0], key[1], key[2], name}
+			}
+		}
+	}
+	return key
 }
 
 // insert adds key after the last statement of its own table or provider, else under a new heading.

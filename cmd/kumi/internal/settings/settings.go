@@ -76,10 +76,12 @@ func (f *File) Set(ctx context.Context, typedKey, typedValue string) (config.Key
 	if err := f.Check(setting, key, value); err != nil {
 		return nil, exit.Errorf(exit.Usage, "%s %w", key, err)
 	}
-	return key, f.change(ctx, func(doc *document) error {
+	err = f.change(ctx, func(doc *document) error {
+		key = doc.spelling(key)
 		doc.set(key, value)
 		return nil
 	})
+	return key, err
 }
 
 func keyToSave(typedKey, typedValue string) (config.Key, config.Setting, error) {
@@ -106,7 +108,7 @@ func (f *File) Unset(ctx context.Context, typedKey string) error {
 	found := false
 	err := f.change(ctx, func(doc *document) error {
 		key, _ := exactKey(typedKey)
-		if key == nil || At(doc.table, key) == nil {
+		if key = doc.spelling(key); key == nil || At(doc.table, key) == nil {
 			key = find(doc.table, strings.ReplaceAll(typedKey, `"`, ""))
 		}
 		if found = key != nil; found {
