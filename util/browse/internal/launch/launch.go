@@ -19,12 +19,17 @@ import (
 // exitGrace is how long a browser may take to save its profile.
 const exitGrace = 5 * time.Second
 
+// refused has a port that Chromium never connects to, nor asks a proxy for.
+const refused = "https://nowhere.invalid:1"
+
 var always = []string{
 	"--remote-debugging-pipe", "--no-startup-window", "--no-first-run", "--no-default-browser-check", "--window-size=1280,900",
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps", "--disable-breakpad",
 	"--disable-domain-reliability", "--disable-client-side-phishing-detection", "--disable-component-extensions-with-background-pages", "--no-pings",
 	"--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,Prerender2," +
 		"WebRtcHideLocalIpsWithMdns,HttpsUpgrades,PaintHolding,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+	// Those leave it asking Google for components and for who is signed in.
+	"--component-updater=url-source=" + refused, "--gaia-url=" + refused,
 	// A page must work the same when nobody looks at it.
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-smooth-scrolling", "--allow-pre-commit-input", "--disable-back-forward-cache",
