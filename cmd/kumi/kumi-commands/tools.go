@@ -67,8 +67,8 @@ const (
 
 // withoutEnvelope says, by a tool's name, why a command is none: it never gets to one result.
 var withoutEnvelope = map[string]string{
-	"web": endless, "acp": endless, "channel_listener_run": endless, "mcp_bridge_listen": endless,
-	"configure": "needs a terminal", "agent_ui": helper, "mcp_keeper": helper, "hands_onnx_run": helper,
+	"web": endless, "acp": endless, "channel_listener_run": endless, "mcp_bridge_listen": endless, "mcp_bridge_serve": endless,
+	"configure": "needs a terminal", "agent_ui": helper, "mcp_keeper": helper, "doc_pdf": helper, "hands_onnx_run": helper,
 	"llm_anthropic": helper, "llm_bedrock": helper, "llm_google": helper, "llm_ollama": helper,
 }
 
