@@ -17,7 +17,7 @@ func main() {
 		Name:      "sandbox",
 		Usage:     "run a command that writes only here, reads no credentials and has no network",
 		ArgsUsage: "[COMMAND…]",
-		Description: tool.Examples("The command sees the system, its toolchains and the working directory. The options open more.",
+		Description: tool.Examples("The command sees the system, its toolchains and the working directory. The options open more.\nIt exits with the command's status.",
 			`sandbox -- make test`, `sandbox --allow-host registries -- npm install`, `sandbox --read .env --allow-port 5432 -- npm run dev`, `sandbox --explain`),
 		Flags: append(confine.Flags(),
 			&cli.StringFlag{Name: "workspace", Usage: "let the command write in `DIR`, in place of the working directory"},

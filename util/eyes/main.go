@@ -57,7 +57,7 @@ func compareCommand() *cli.Command {
 		Description: tool.Examples("Each is a path, a URL, a data URI, or - for stdin.",
 			`eyes compare before.png after.png`, `eyes compare design.png page.png --focus layout`),
 		Flags: modelFlags(
-			&cli.StringFlag{Name: "focus", Value: comparisons[0], Usage: "attend to `WHAT`: " + strings.Join(comparisons, ", ") + ", or your own TEXT or @FILE"},
+			&cli.StringFlag{Name: "focus", Value: comparisons[0], Usage: "attend to `WHAT`: " + strings.Join(comparisons, ", ") + "; or your own TEXT or @FILE"},
 			framesFlag(8), answer.RawFlag()),
 		Metadata: tool.Offer{Effect: tool.Generates, Online: true, Takes: "first:source second:source focus:text frames"}.Metadata(),
 		Action:   withSession(compare),

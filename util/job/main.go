@@ -14,11 +14,11 @@ func main() {
 	tool.Main(&cli.Command{
 		Name: "job", Usage: "run commands in the background, each with its own log and status",
 		Description: tool.Examples("A job has no terminal. One argument is shell text; piped stdin or a heredoc reaches the job.",
-			`job start -n tests -- 'go vet ./... && go test ./...'`, `job start -- python3 - <<'END'`, `job wait tests`),
+			`job start -n tests -- 'go vet ./... && go test ./...'`, `job start -- python3 - <train.py`, `job wait tests`),
 		Commands: []*cli.Command{{
 			Name: "start", Aliases: []string{"run"}, ArgsUsage: "[COMMAND…]", Usage: "start a job",
 			Description: tool.Examples("One argument is text for bash; several are a program and its arguments. Piped stdin reaches the job.",
-				`job start -n server -- npm run dev`, `job start -- 'make && make test'`, `job start -- python3 - <<'END'`),
+				`job start -n server -- npm run dev`, `job start -- 'make && make test'`, `job start -- python3 - <train.py`),
 			Flags: []cli.Flag{
 				&cli.StringFlag{Name: "name", Aliases: []string{"n"}, Usage: "call it `NAME`, in place of a number"},
 				&cli.BoolFlag{Name: "no-stdin", Usage: "leave stdin alone, as in a while read loop"},
@@ -26,7 +26,7 @@ func main() {
 			StopOnNthArg: new(1), Action: start,
 		}, {
 			Name: "wait", ArgsUsage: "[NAME…]", Usage: "wait for jobs; print each one's status and the end of its log",
-			Description: tool.Examples("With no NAME, all that are not yet reported. It exits 0 only if they all did.",
+			Description: tool.Examples("With no NAME, all that are not yet reported. It exits 0 only if they all did, and else as the first that failed.",
 				`job wait`, `job wait --timeout 60 tests`, `job wait --any`),
 			Flags: append(choosingFlags(),
 				&cli.BoolFlag{Name: "any", Usage: "report the next one to end"},

@@ -28,7 +28,7 @@ const maxStdin = 16 << 20
 func main() {
 	tool.Main(&cli.Command{
 		Name: "outside", ArgsUsage: "COMMAND…", Usage: "run one command outside the sandbox, if the user agrees",
-		Description: tool.Examples("It runs in this directory, with piped stdin (16 MB at most), no terminal, and none of this shell's variables.",
+		Description: tool.Examples("It runs in this directory, with piped stdin (16 MB at most), no terminal, and none of this shell's variables.\nThe exit status is the command's.",
 			`outside git push origin main`, `outside gh pr create --title Fix --body-file - <notes.md`, `outside 'docker ps | grep db'`),
 		Flags:        []cli.Flag{input.NoStdinFlag()},
 		StopOnNthArg: new(1), Action: run,

@@ -35,7 +35,7 @@ func keyCommand() *cli.Command {
 			Action:      listKeys,
 		}, {
 			Name: "move", ArgsUsage: "PROVIDER STORE", Usage: "move a stored key to the keyring or the file",
-			Description: tool.Examples("Move a key to the file if cron or SSH needs it while you are logged out.", `kumi key move openai file`),
+			Description: tool.Examples("STORE is keyring or file. Move a key to the file if cron or SSH needs it while you are logged out.", `kumi key move openai file`),
 			Action:      moveKey,
 		}, {
 			Name: "rm", ArgsUsage: "PROVIDER", Usage: "remove a key from every store",

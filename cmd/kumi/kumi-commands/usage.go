@@ -22,9 +22,9 @@ func usageCommand() *cli.Command {
 		Name:  "usage",
 		Usage: "show tokens and cost by day, model and tool",
 		Description: tool.Examples("It covers the last 30 days, in your time zone. ~ marks an estimate, and + a figure that leaves something out.",
-			`kumi usage`, `kumi usage --by day,model --since 2030-01-01`, `kumi usage --all --json | jq .data.total`),
+			`kumi usage`, `kumi usage --by day,model --since "$(date +%Y-%m-01)"`, `kumi usage --all --json | jq .data.total`),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "by", Usage: "print one table, by the `COLUMNS` day, model or tool, with commas between"},
+			&cli.StringFlag{Name: "by", Usage: "print one table, by `COLUMNS`, with commas between: day, model or tool"},
 			&cli.StringFlag{Name: "since", Usage: "start with the day `YYYY-MM-DD`"},
 			&cli.StringFlag{Name: "until", Usage: "end with the day `YYYY-MM-DD`"},
 			&cli.BoolFlag{Name: "all", Usage: "start with the first call"},

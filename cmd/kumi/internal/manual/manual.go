@@ -174,6 +174,6 @@ func (r *roff) conventions() {
 	r.item(bold("--describe"), "print the commands as JSON Schema")
 	r.item(bold("-h")+", "+bold("--help")+", "+bold("--version"), "print help, or the version")
 	r.section("EXIT STATUS")
-	r.paragraph("0 if the whole job was done; 1 if it failed or is incomplete; 2 for wrong usage; 3 if a setting or key is missing or wrong; " +
+	r.paragraph("Unless said above, 0 if the whole job was done; 1 if it failed or is incomplete; 2 for wrong usage; 3 if a setting or key is missing or wrong; " +
 		"4 if a program that it needs is missing; 130 if it was interrupted.")
 }
