@@ -30,14 +30,19 @@ func TestRecipes(t *testing.T) {
 	params.Dir, params.Setup = "", func(env *testscript.Env) error {
 		name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
 		env.Setenv("RECIPE", filepath.Join(env.WorkDir, name))
-		for _, role := range []string{"AUTHOR", "COMMITTER"} {
-			env.Setenv("GIT_"+role+"_NAME", "test")
-			env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
-		}
+		nameAuthor(env)
 		if err := os.WriteFile(env.Getenv("RECIPE"), []byte(recipes[name]), 0o700); err != nil {
 			return err
 		}
 		return setup(env)
 	}
 	testscript.Run(t, params)
+}
+
+// nameAuthor lets git commit.
+func nameAuthor(env *testscript.Env) {
+	for _, role := range []string{"AUTHOR", "COMMITTER"} {
+		env.Setenv("GIT_"+role+"_NAME", "test")
+		env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
+	}
 }
