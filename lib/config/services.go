@@ -49,6 +49,28 @@ func (s *Settings) KeyedServices() (keyed []Provider) {
 	return keyed
 }
 
+// KeyHolders returns the providers, the former ones that are named, and the services that take a key.
+// A service whose name a provider has too goes by its table, as in services.minimax.
+func (s *Settings) KeyHolders(former ...string) (holders []Provider) {
+	names := s.ProviderNames()
+	for _, name := range former {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		provider, _ := s.Provider(name)
+		holders = append(holders, provider)
+	}
+	for _, service := range s.KeyedServices() {
+		if slices.Contains(names, service.Name) {
+			service.Name = service.Table()
+		}
+		holders = append(holders, service)
+	}
+	return holders
+}
+
 // Table returns the name of the table that holds the settings of a provider or service.
 func (p Provider) Table() string {
 	if p.Service != "" {

@@ -63,14 +63,9 @@ func (d *Doctor) unreadableSettings() Finding {
 
 // checkKeys gets each key as llm would, and sends none: only the model's check tries one.
 func (d *Doctor) checkKeys(ctx context.Context) []Finding {
-	all := d.settings.KeyedServices()
-	for _, name := range d.settings.ProviderNames() {
-		provider, _ := d.settings.Provider(name)
-		all = append(all, provider)
-	}
 	var names []string
 	providers := map[string]config.Provider{}
-	for _, provider := range all {
+	for _, provider := range d.settings.KeyHolders() {
 		if keys.Locate(provider) != keys.None || d.settings.Providers[provider.Name] != nil && !provider.KeyOptional {
 			names, providers[provider.Name] = append(names, provider.Name), provider
 		}

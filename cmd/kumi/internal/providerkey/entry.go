@@ -50,18 +50,10 @@ func List(names ...string) ([]*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := settings.ProviderNames()
-	known = append(known, slices.DeleteFunc(stored, func(name string) bool { return slices.Contains(known, name) })...)
+	var known []string
 	var all, named []*Entry
-	for _, name := range known {
-		provider, _ := settings.Provider(name)
-		all = append(all, &Entry{provider, keys.Of(provider), store})
-	}
-	for _, service := range settings.KeyedServices() {
-		if slices.Contains(known, service.Name) {
-			service.Name = service.Table()
-		}
-		all, known = append(all, &Entry{service, keys.Of(service), store}), append(known, service.Name)
+	for _, holder := range settings.KeyHolders(stored...) {
+		all, known = append(all, &Entry{holder, keys.Of(holder), store}), append(known, holder.Name)
 	}
 	if len(names) == 0 {
 		return all, nil

@@ -10,14 +10,6 @@ import (
 	"kumi/util/configure/internal/screen"
 )
 
-func (s *session) keyHolders() (all []config.Provider) {
-	for _, name := range s.settings.ProviderNames() {
-		provider, _ := s.settings.Provider(name)
-		all = append(all, provider)
-	}
-	return append(all, s.settings.KeyedServices()...)
-}
-
 type keyStatus struct {
 	Provider string        `json:"provider"`
 	Source   keys.Origin   `json:"source"`
@@ -37,7 +29,7 @@ func (s *session) keysMenu() (screen.List, error) {
 	if err := s.do("Reading the keys", call.Of("kumi key list").Into(&data)); len(data.Keys) == 0 {
 		return screen.List{}, err
 	}
-	holders := s.keyHolders()
+	holders := s.settings.KeyHolders()
 	var with, without []screen.Item
 	for _, status := range data.Keys {
 		provider := config.Provider{Name: status.Provider}

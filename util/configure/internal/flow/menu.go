@@ -69,7 +69,7 @@ func summary(names []string, err error) string {
 
 func (s *session) keysInUse() string {
 	var names []string
-	for _, provider := range s.keyHolders() {
+	for _, provider := range s.settings.KeyHolders() {
 		if keys.Has(provider) {
 			names = append(names, provider.Name)
 		}
