@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }
 
 // TestScripts gives the scripts web, and in browser_test.go, a real browser.
 //
-//	web [FLAG…]      starts it in the folder app, and sets $URL, $ORIGIN, $PORT and $TOKEN; stderr goes to web.log
+//	web [FLAG…]      starts it in the folder app, and sets $URL, $ORIGIN, $PORT, $TOKEN and $WEB_PID; stderr goes to web.log
 //	quit term|kill   ends it, and waits until all that it started has ended too
 func TestScripts(t *testing.T) { testscript.Run(t, paramsFor(t, "web")) }
 
@@ -98,6 +99,7 @@ func startWeb(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	for name, value := range map[string]string{
 		"URL": address.String(), "ORIGIN": address.Scheme + "://" + address.Host, "PORT": address.Port(), "TOKEN": address.Query().Get("token"),
+		"WEB_PID": strconv.Itoa(cmd.Process.Pid),
 	} {
 		ts.Setenv(name, value)
 	}

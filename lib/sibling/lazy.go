@@ -37,12 +37,13 @@ func (l *Lazy) get(ctx context.Context) (_ *Coprocess, err error) {
 	return l.running, err
 }
 
-// Close ends the coprocess, if it was started.
+// Close ends the coprocess, if it was started. A later request starts another.
 func (l *Lazy) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.running == nil {
 		return nil
 	}
+	defer func() { l.running = nil }()
 	return l.running.Close()
 }

@@ -39,6 +39,9 @@ type State struct {
 
 // Follow sends updates until ctx ends. Each value from earlier asks for more of the earlier items.
 func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct{}, send func(update any) error) error {
+	var warming sync.WaitGroup
+	defer warming.Wait()
+	warming.Go(func() { s.Markdown.Warm(ctx) })
 	chat, err := programs.Reader.Start()
 	if err != nil {
 		return err
