@@ -2,7 +2,7 @@
 /** @import {Composer} from "./composer.js" */
 /** @import {Choice} from "./dialogs.js" */
 import { enter, get } from "./api.js";
-import { attempt, button, fault, iconButton, wordsOf } from "./controls.js";
+import { attempt, button, fault, iconButton, isTouchScreen, wordsOf } from "./controls.js";
 import { menu } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { Explorer } from "./explorer.js";
@@ -111,7 +111,7 @@ export class App extends EventTarget {
 
   /** On a touch screen the keyboard would cover the page. */
   focusMessage() {
-    if (!matchMedia("(pointer: coarse)").matches) this.#page?.composer.focus();
+    if (!isTouchScreen()) this.#page?.composer.focus();
   }
 
   /** Says something to a screen reader. @param {string} text */

@@ -1,6 +1,6 @@
 /** @import {Message} from "./types.js" */
 /** @import {Attached, Draft} from "./draft.js" */
-import { attempt, form, iconButton, isComposing } from "./controls.js";
+import { attempt, form, iconButton, takeMessageKeys } from "./controls.js";
 import { fill, h, icon } from "./dom.js";
 
 /** The message box, which shows a draft. */
@@ -37,13 +37,7 @@ export class Composer {
       event.preventDefault();
       this.attach([...event.clipboardData.files]);
     });
-    input.addEventListener("keydown", (event) => {
-      if (isComposing(event)) return;
-      if (event.key === "Escape" && !this.#stop.hidden) attempt(stop);
-      if (event.key !== "Enter" || event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
-      event.preventDefault();
-      this.element.requestSubmit();
-    });
+    takeMessageKeys(input, () => this.#stop.hidden || stop());
     this.setRunning(false, "");
     requestAnimationFrame(() => this.#draw());
   }

@@ -60,8 +60,19 @@ export const button = (label, act, style = "") => h("button", { type: "button", 
 export const iconButton = (name, label, act, style = "") =>
   h("button", { type: "button", class: `icon-button ${style}`, "aria-label": label, title: label, onclick: once(act) }, icon(name));
 
-/** Safari has ended the composition before the key that ends it comes. @param {KeyboardEvent} event */
-export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+/** Has Enter submit the form of a message's box, but not on a touch screen. @param {HTMLTextAreaElement} input @param {() => unknown} onEscape */
+export function takeMessageKeys(input, onEscape) {
+  input.addEventListener("keydown", (event) => {
+    // Safari has ended a composition before the key that ends it comes.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (event.key === "Escape") attempt(onEscape);
+    if (event.key !== "Enter" || event.shiftKey || isTouchScreen()) return;
+    event.preventDefault();
+    input.form?.requestSubmit();
+  });
+}
+
+export const isTouchScreen = () => matchMedia("(pointer: coarse)").matches;
 
 /** @param {() => unknown} submit @param {...Child} children */
 export const form = (submit, ...children) => h("form", { onsubmit: once(submit) }, ...children);

@@ -18,6 +18,21 @@ function inBase64(file) {
 /** @type {Map<string, Draft>} */
 const drafts = new Map();
 
+// A tab has its own text, which outlasts a reload. A new tab starts from what was typed last in any.
+const stores = [sessionStorage, localStorage];
+
+/** @param {string} name @param {string} text */
+function keep(name, text) {
+  for (const store of stores) {
+    store.removeItem(`draft ${name}`);
+    try {
+      if (text) store.setItem(`draft ${name}`, text);
+    } catch {
+      // It is too large to keep.
+    }
+  }
+}
+
 // Only the text would outlast the tab.
 addEventListener("beforeunload", (event) => [...drafts.values()].some((draft) => draft.files.length + draft.underWay > 0) && event.preventDefault());
 
@@ -36,24 +51,20 @@ export class Draft extends EventTarget {
   constructor(name) {
     super();
     this.#name = name;
-    this.text = sessionStorage.getItem(`draft ${name}`) ?? "";
+    this.text = stores.map((store) => store.getItem(`draft ${name}`)).find(Boolean) ?? "";
     drafts.set(name, this);
   }
 
   /** @param {string} text @param {Attached[]} [files] */
   set(text, files = this.files) {
     [this.text, this.files] = [text, files];
-    try {
-      sessionStorage.setItem(`draft ${this.#name}`, text);
-    } catch {
-      sessionStorage.removeItem(`draft ${this.#name}`); // too large to keep
-    }
+    keep(this.#name, text);
     this.dispatchEvent(new Event("change"));
   }
 
   /** Follows a new session to its name. @param {string} name */
   moveTo(name) {
-    sessionStorage.removeItem(`draft ${this.#name}`);
+    keep(this.#name, "");
     drafts.delete(this.#name);
     drafts.set(name, this);
     this.#name = name;

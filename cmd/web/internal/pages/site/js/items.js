@@ -1,7 +1,7 @@
 /** @import {Attachment, Call, Item} from "./types.js" */
 /** @import {Surroundings} from "./markdown.js" */
 import { address } from "./api.js";
-import { button, copyButton, form, iconButton, isComposing, submitButton } from "./controls.js";
+import { button, copyButton, form, iconButton, submitButton, takeMessageKeys } from "./controls.js";
 import { diffView } from "./diff.js";
 import { fill, h, icon } from "./dom.js";
 import { spent } from "./format.js";
@@ -57,13 +57,7 @@ function question(item, setting) {
       input,
       h("div", "actions", h("small", {}, loss), button("Cancel", leave), submitButton("Resend")),
     );
-    input.addEventListener("keydown", (event) => {
-      if (isComposing(event)) return;
-      if (event.key === "Escape") leave();
-      if (event.key !== "Enter" || event.shiftKey || matchMedia("(pointer: coarse)").matches) return;
-      event.preventDefault();
-      editor.requestSubmit();
-    });
+    takeMessageKeys(input, leave);
     fill(element, editor);
     input.focus();
     input.setSelectionRange(text.length, text.length);

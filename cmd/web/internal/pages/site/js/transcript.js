@@ -63,7 +63,8 @@ export class Transcript {
     const wasThinking = [...old.values()].some(({ item, element }) => item.id.startsWith("thought ") && element.hasAttribute("open"));
     for (const patch of items) {
       const known = old.get(patch.id);
-      if (known && !patch.kind) {
+      // A new connection sends every item again, which must not close one that is being edited.
+      if (known && (!patch.kind || known.element.querySelector("textarea"))) {
         old.delete(patch.id);
         known.grow?.(patch);
         this.views.push(known);
