@@ -12,7 +12,7 @@ import (
 
 // owners names the only programs that may be built with a library, since it does their job or costs every start.
 var owners = map[string][]string{
-	"github.com/sashabaranov/go-openai":      {"llm"},
+	"github.com/sashabaranov/go-openai":      {"llm", "bench"},
 	"github.com/aws/aws-sdk-go-v2":           {"llm-bedrock"},
 	"github.com/modelcontextprotocol/go-sdk": {"mcp-keeper"},
 	"github.com/coder/acp-go-sdk":            {"acp"},
@@ -25,7 +25,7 @@ var owners = map[string][]string{
 	"modernc.org/sqlite":                     {"memory", "wiki"},
 	"github.com/creack/pty":                  {"shell", "configure", "bench"},
 	"github.com/chromedp":                    {"bench"},
-	"github.com/rogpeppe/go-internal":        {},
+	"github.com/rogpeppe/go-internal":        {"bench"},
 	"kumi/lib/scripttest":                    {},
 }
 
