@@ -12,10 +12,10 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 
 	"kumi/lib/dirs"
 	"kumi/lib/files"
+	"kumi/lib/httpapi"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 )
@@ -80,9 +80,7 @@ func (h Hub) complete(ctx context.Context, file File, part *os.File, progress Pr
 		progress.Skip(have)
 		return nil
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	stall := watchdog{time.AfterFunc(patience, func() { cancel(errStalled) })}
+	ctx, stall := httpapi.Watch(ctx, patience, errStalled)
 	defer stall.Stop()
 	byteRange := ""
 	if have > 0 {
@@ -113,14 +111,6 @@ func (h Hub) complete(ctx context.Context, file File, part *os.File, progress Pr
 			file.Repo, have+copied, file.Size).Transient()
 	}
 	return context.Cause(ctx)
-}
-
-// watchdog is a timer that every write winds up again.
-type watchdog struct{ *time.Timer }
-
-func (w watchdog) Write(arrived []byte) (int, error) {
-	w.Reset(patience)
-	return len(arrived), nil
 }
 
 func matches(file File, part *os.File) (bool, error) {

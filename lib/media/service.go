@@ -68,6 +68,8 @@ type Request struct {
 	JSON any
 	Body []byte
 	Type string
+	// Lengthy work is paid for and silent until it is done, so only its caller's timeout ends it.
+	Lengthy bool
 }
 
 // Reply is a whole response of status 2xx. With an error it has only the Status, if one came.
@@ -102,7 +104,18 @@ func (s *Service) Send(ctx context.Context, request Request) (reply Reply, err e
 	}
 }
 
+// Watch ends a request when the service has sent nothing for idle_timeout.
+func (s *Service) Watch(ctx context.Context) (context.Context, httpapi.Watchdog) {
+	patience := tool.Seconds(s.Settings.IdleTimeout)
+	return httpapi.Watch(ctx, patience, wire.Failf(wire.KindNetwork, "timed out: nothing came for %v; try again, or raise the setting idle_timeout", patience))
+}
+
 func (s *Service) sendOnce(ctx context.Context, request Request) (Reply, error) {
+	watched, stall := s.Watch(ctx)
+	defer stall.Stop()
+	if !request.Lengthy {
+		ctx = watched
+	}
 	method := http.MethodGet
 	if request.Body != nil {
 		method = http.MethodPost
@@ -127,7 +140,7 @@ func (s *Service) sendOnce(ctx context.Context, request Request) (Reply, error) 
 	if response.StatusCode/100 != 2 {
 		return failed, httpapi.Rejected(response)
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, longestAnswer+1))
+	data, err := io.ReadAll(io.LimitReader(io.TeeReader(response.Body, stall), longestAnswer+1))
 	if err != nil {
 		return failed, httpapi.Broken(ctx, err)
 	} else if len(data) > longestAnswer {

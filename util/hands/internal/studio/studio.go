@@ -175,6 +175,7 @@ func unanswered(job *ledger.Job) error {
 
 // send also reports whether the service may have taken a request that has failed.
 func (r *run) send(ctx context.Context, request media.Request) (_ vendors.Outcome, perhapsTaken bool, err error) {
+	request.Lengthy = true
 	var written atomic.Bool
 	reply, err := r.service.Send(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { written.Store(true) }}), request)
 	if err != nil {

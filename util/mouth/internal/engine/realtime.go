@@ -69,6 +69,8 @@ func converseWithinRate(ctx context.Context, service *media.Service, session, re
 
 // converse asks for one response, and only once the session has been accepted: else a wrong voice would be paid for in the usual one.
 func converse(ctx context.Context, service *media.Service, session, response object) (samples []byte, said string, err error) {
+	ctx, stall := service.Watch(ctx)
+	defer stall.Stop()
 	address, header, client := service.Endpoint("/realtime", url.Values{"model": {service.Model}})
 	socket, reply, err := websocket.Dial(ctx, address, &websocket.DialOptions{HTTPClient: client, HTTPHeader: header}) //nolint:bodyclose // Dial has closed it
 	if err != nil && reply != nil && reply.StatusCode >= http.StatusMultipleChoices {
@@ -85,6 +87,7 @@ func converse(ctx context.Context, service *media.Service, session, response obj
 	for err = send(object{"type": "session.update", "session": session}); err == nil; {
 		var message []byte
 		_, message, err = socket.Read(ctx)
+		_, _ = stall.Write(message)
 		switch event := gjson.ParseBytes(message); event.Get("type").Str {
 		case "session.updated":
 			err = send(object{"type": "response.create", "response": response})
