@@ -109,7 +109,7 @@ func prepare(ctx context.Context, cmd *cli.Command, job *rounds.Job, session wir
 	if err != nil || strings.TrimSpace(message) != "" {
 		return message, err
 	}
-	if term.InAgent() || !term.Is(os.Stdin) && os.Getenv("VISUAL")+os.Getenv("EDITOR") == "" {
+	if !term.HasPerson() || !term.Is(os.Stdin) && os.Getenv("VISUAL")+os.Getenv("EDITOR") == "" {
 		return "", tool.Usagef(cmd, "there is no message: give one with -m TEXT")
 	}
 	if message, err = input.Compose(""); err == nil && strings.TrimSpace(message) == "" {

@@ -40,19 +40,21 @@ func Compose(text string) (string, error) {
 	return "", err
 }
 
-// Edit opens a file in the user's editor. The editor gets the terminal, if there is one, so that stdin and stdout may be data.
+// Edit opens a file in the user's editor. The editor gets the terminal, so that stdin and stdout may be data.
+// With no terminal it is not started: Vim would wait for ever.
 func Edit(path string) error {
+	terminal, err := term.OpenTTY()
+	if err != nil {
+		return err
+	}
+	defer terminal.Close()
 	// The variable may hold options, as in code --wait.
 	program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	// Ctrl-C in ed, and Ctrl-G in Emacs, signal the whole group. That is the editor's business, and ends neither sh nor this program.
 	cmd := exec.Command("/bin/sh", "-c", "trap : INT; "+program+` "$1"`, "sh", path)
 	term.Lent.Store(true)
 	defer term.Lent.Store(false)
-	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
-	if terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
-		defer terminal.Close()
-		cmd.Stdin, cmd.Stdout = terminal, terminal
-	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, os.Stderr
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() == exit.Interrupted {
 		return exit.Errorf(exit.Interrupted, "%s was interrupted", program)
 	} else if err != nil {

@@ -17,7 +17,7 @@ var ErrNobody = errors.New("there is no terminal to ask on")
 // Ask rings the bell and puts a question on /dev/tty, so that stdin stays data, and
 // returns the line that was typed. The end of input counts as an empty line.
 func Ask(ctx context.Context, question string) (string, error) {
-	tty, err := openTTY()
+	tty, err := OpenTTY()
 	if err != nil {
 		return "", err
 	}
@@ -26,7 +26,14 @@ func Ask(ctx context.Context, question string) (string, error) {
 	return ask(ctx, tty, question, func(typed *bufio.Reader) (string, error) { return typed.ReadString('\n') })
 }
 
-func openTTY() (*os.File, error) {
+// HasPerson reports whether there is a terminal on which a person can be asked.
+func HasPerson() bool {
+	tty, err := OpenTTY()
+	return err == nil && tty.Close() == nil
+}
+
+// OpenTTY returns the terminal on which a person can be asked, or ErrNobody.
+func OpenTTY() (*os.File, error) {
 	if InAgent() {
 		return nil, ErrNobody
 	}

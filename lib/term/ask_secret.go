@@ -10,7 +10,7 @@ import (
 
 // AskSecret is Ask with no echo. The terminal is put back as it was, also when ctx ends.
 func AskSecret(ctx context.Context, question string) (string, error) {
-	tty, err := openTTY()
+	tty, err := OpenTTY()
 	if err != nil {
 		return "", err
 	}

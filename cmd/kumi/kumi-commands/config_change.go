@@ -106,8 +106,8 @@ func initSettings(ctx context.Context, cmd *cli.Command, file *settings.File) er
 }
 
 func editSettings(ctx context.Context, cmd *cli.Command, file *settings.File) error {
-	if term.InAgent() {
-		return exit.Errorf(exit.Usage, "an editor is not for the agent's shell; use kumi config set")
+	if !term.HasPerson() {
+		return exit.Errorf(exit.Usage, "an editor needs a person at a terminal; use kumi config set")
 	}
 	changed, err := file.Edit(ctx, cmd.String("from"))
 	tool.SetData(ctx, "changed", changed)
