@@ -32,6 +32,22 @@ func Replace(path string, content []byte) error {
 	return renameio.WriteFile(path, content, dirs.FileMode, renameio.WithTempDir(filepath.Dir(path)))
 }
 
+// RenameToFree moves a file to the first free path of STEM.EXT, STEM-2.EXT and so on, and returns that.
+func RenameToFree(from, stem, extension string) (string, error) {
+	for path, n := stem+extension, 2; ; path, n = fmt.Sprint(stem, "-", n, extension), n+1 {
+		// A link shows the file whole or not at all. Where there are none, as on exFAT, an empty file holds the name first.
+		if os.Link(from, path) == nil {
+			return path, os.Remove(from)
+		}
+		held, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, dirs.FileMode)
+		if err == nil {
+			return path, errors.Join(held.Close(), os.Rename(from, path))
+		} else if !errors.Is(err, os.ErrExist) {
+			return "", err
+		}
+	}
+}
+
 // ErrBusy means that another process holds a lock.
 var ErrBusy = errors.New("locked by another process")
 

@@ -1,8 +1,8 @@
 package outputs
 
 import (
+	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"kumi/lib/files"
 )
 
 func separatesWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
@@ -45,19 +47,12 @@ func create(stem, extension string, content []byte) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
 		return "", err
 	}
-	for path, n := stem+extension, 2; ; path, n = fmt.Sprint(stem, "-", n, extension), n+1 {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if errors.Is(err, fs.ErrExist) {
-			continue
-		} else if err != nil {
-			return "", err
-		}
-		_, err = file.Write(content)
-		if err = errors.Join(err, file.Close()); err != nil {
-			_ = os.Remove(path)
-		}
-		return path, err
+	draft := filepath.Join(filepath.Dir(stem), ".kumi-"+rand.Text())
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, content, 0o666); err != nil {
+		return "", &fs.PathError{Op: "write", Path: stem + extension, Err: errors.Unwrap(err)}
 	}
+	return files.RenameToFree(draft, stem, extension)
 }
 
 func replace(path string, content []byte) error {

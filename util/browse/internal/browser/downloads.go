@@ -3,7 +3,6 @@ package browser
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/lib/confine"
-	"kumi/lib/dirs"
+	"kumi/lib/files"
 	"kumi/lib/wire"
 	"kumi/util/browse/internal/cdp"
 )
@@ -109,14 +108,5 @@ func fileName(suggested string) string {
 // renameBeside gives a file the first free name of NAME.EXT, NAME-2.EXT and so on.
 func renameBeside(path, name string) (string, error) {
 	extension := filepath.Ext(name)
-	for n, next := 2, name; ; n++ {
-		target := filepath.Join(filepath.Dir(path), next)
-		held, err := os.OpenFile(target, os.O_CREATE|os.O_EXCL, dirs.FileMode)
-		if err == nil {
-			return target, errors.Join(held.Close(), os.Rename(path, target))
-		} else if !errors.Is(err, fs.ErrExist) {
-			return "", err
-		}
-		next = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
-	}
+	return files.RenameToFree(path, filepath.Join(filepath.Dir(path), strings.TrimSuffix(name, extension)), extension)
 }
