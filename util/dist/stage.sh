@@ -10,7 +10,7 @@ XDG_CACHE_HOME=$(mktemp -d)
 export XDG_CACHE_HOME
 trap 'rm -rf "$XDG_CACHE_HOME"' EXIT
 
-mkdir -p "$share/bash-completion/completions" "$share/zsh/site-functions" "$share/fish/vendor_conf.d" "$share/kumi/prompts"
+mkdir -p "$share/bash-completion/completions" "$share/zsh/site-functions" "$share/fish/vendor_conf.d" "$share/kumi/prompts" "$share/kumi/cmd/channel-listener"
 "$kumi" completion bash >"$share/bash-completion/completions/kumi"
 "$kumi" completion zsh >"$share/zsh/site-functions/_kumi"
 "$kumi" completion fish >"$share/fish/vendor_conf.d/kumi.fish"
@@ -21,5 +21,6 @@ for page in "$share"/man/man1/kumi-*.1; do
 done
 cp -R "$root/README.md" "$root/CHANGELOG.md" "$root/docs" "$root/.claude-plugin" "$share/kumi"
 cp -R "$root/prompts/plugin" "$share/kumi/prompts"
-cp -R "$root/cmd/channel-listener/service" "$share/kumi"
+# These keep their paths, so that the manual's links and commands hold there too.
+cp -R "$root/cmd/channel-listener/service" "$root/cmd/channel-listener/example" "$share/kumi/cmd/channel-listener"
 chmod -R u=rwX,go=rX "$share"
