@@ -63,12 +63,17 @@ func suggestProviders(string, []string) ([]tool.Suggestion, error) {
 	return tool.Suggestions(names...), nil
 }
 
-// suggestSettings ends a key where the user's own name for something comes.
+// suggestSettings ends a key where the user's own name for something comes, and adds those that are set.
 func suggestSettings(string, []string) ([]tool.Suggestion, error) {
 	var keys []string
 	for _, setting := range config.Known {
 		start, _, _ := strings.Cut(setting.Pattern, "*")
 		keys = append(keys, start)
+	}
+	if settings, err := config.Load(); err == nil { // faulty ones are mended by config set
+		for _, value := range settings.Values {
+			keys = append(keys, value.Key.String())
+		}
 	}
 	slices.Sort(keys)
 	return tool.Suggestions(slices.Compact(keys)...), nil

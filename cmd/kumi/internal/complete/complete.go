@@ -87,6 +87,9 @@ func complete(ctx context.Context, words []string) answer {
 	}
 	typed, last := words[1:len(words)-1], words[len(words)-1]
 	program := describe(ctx, name)
+	if name == front && slices.Equal(typed, []string{"help"}) {
+		typed = nil
+	}
 	if name == front && len(typed) > 0 {
 		if other := describe(ctx, typed[0]); other != nil {
 			program, typed = other, typed[1:]

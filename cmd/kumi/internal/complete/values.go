@@ -57,7 +57,9 @@ func (p *place) takesFile(name string) bool {
 	}) {
 		return true
 	}
-	return slices.Contains([]string{"FILE", "PATH", "SOURCE", "SCHEMA", "COMMAND", "TARGET", "ARG"}, p.command.Schema.Properties[name].Value)
+	property := p.command.Schema.Properties[name]
+	return slices.Contains([]string{"FILE", "PATH", "SOURCE", "SCHEMA", "COMMAND", "TARGET", "ARG"}, property.Value) ||
+		property.Position != nil && strings.Contains(p.command.About, "a file's name")
 }
 
 // ask leaves the values to the program that keeps them.
