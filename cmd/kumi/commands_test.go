@@ -110,7 +110,7 @@ func TestManualCommandsFindsFaults(t *testing.T) {
 	for script, fault := range map[string]string{
 		`git diff | kumi llm -nm x --schema=y "--z" -j8`: "",
 		`sandbox ls --all; job start -- ls --all`:        "",
-		`echo "$(A=1 llm --mode x)"`:                    "llm has no --mode",
+		`echo "$(A=1 llm --mode x)"`:                     "llm has no --mode",
 		`kumi chat meta sett a b`:                        "chat meta has no command sett",
 		`job start -- python3 - <<END`:                   "a here-document has no end",
 		`kumi dance`:                                     "kumi has no command dance",
