@@ -15,7 +15,7 @@ func (r *Rig) Confine(ctx context.Context, argv []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	sandbox := Kumi("sandbox", "--write", r.home, "--allow-port", provider.Port())
+	sandbox := Kumi("sandbox", "--workspace", r.home, "--allow-port", provider.Port())
 	if _, err := os.Stat(r.folders.Peers); err == nil {
 		sandbox = sandbox.With("--read", r.folders.Peers)
 	}
