@@ -29,7 +29,7 @@ func setup(ctx context.Context, cmd *cli.Command) error {
 	}
 	wanted := []programs.Program{programs.Server}
 	if cmd.Bool("importer") {
-		wanted = append(wanted, programs.Importer)
+		wanted = append(wanted, programs.Importer, programs.Rewriter)
 	}
 	for _, program := range wanted {
 		path, err := program.Install(ctx, settings.Offline)

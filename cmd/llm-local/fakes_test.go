@@ -76,3 +76,6 @@ func fakeOllama() {
 	write(filepath.Join(store, "manifests", "registry.ollama.ai", "library", os.Args[2], "latest"),
 		`{"layers":[{"mediaType":"application/vnd.ollama.image.params","digest":"sha256:2"},{"mediaType":"application/vnd.ollama.image.model","digest":"sha256:1"}]}`)
 }
+
+// fakeQuantize writes the setting that it was to override as the new file.
+func fakeQuantize() { write(os.Args[4], os.Args[2]) }

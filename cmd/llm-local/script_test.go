@@ -11,7 +11,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"llama-server": fakeLlamaServer, "ollama": fakeOllama})
+	testscript.Main(m, map[string]func(){"llama-server": fakeLlamaServer, "llama-quantize": fakeQuantize, "ollama": fakeOllama})
 }
 
 func TestScripts(t *testing.T) {

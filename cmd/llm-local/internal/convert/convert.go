@@ -70,6 +70,9 @@ func ToGGUF(ctx context.Context, ollama, tensors, quant, gguf string) error {
 			tensors, logtail.Text(text[max(0, strings.LastIndex(text, "Error:")):])))
 	}
 	blob, err := weightsBlob(store)
+	if err == nil {
+		blob, err = mendSplitting(ctx, tensors, blob)
+	}
 	if err != nil {
 		return err
 	}

@@ -18,11 +18,12 @@ type Program struct {
 	setup string
 }
 
-// The programs. Each gets a prefix of its own: installed together, Ollama
+// The programs. Each package gets a prefix of its own: installed together, Ollama
 // loads llama.cpp's libraries and aborts.
 var (
 	Server   = Program{"llama-server", "runs local models", "llama.cpp", "llm-local setup"}
 	Importer = Program{"ollama", "converts safetensors to GGUF", "ollama", "llm-local setup --importer"}
+	Rewriter = Program{"llama-quantize", "corrects a converted model's tokenizer", "llama.cpp", "llm-local setup --importer"}
 )
 
 // Find returns the program's path. One on PATH wins, since it may have been
