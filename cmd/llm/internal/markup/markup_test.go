@@ -63,3 +63,10 @@ func TestSplitsChangeNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestSampleCallNamesTheFirstArgument(t *testing.T) {
+	tool := wire.ToolSpec{Name: "read", Parameters: wire.JSON(`{"properties":{"path":{},"limit":{}}}`)}
+	if got := sampleCall(tool); got != `{"name": "read", "arguments": {"path": "..."}}` {
+		t.Error(got)
+	}
+}

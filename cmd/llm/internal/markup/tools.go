@@ -89,7 +89,7 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 	if err != nil {
 		return request, err
 	}
-	lesson := strings.Replace(strings.TrimSpace(prompts.TextTools), "{{tools}}", string(tools), 1)
+	lesson := strings.NewReplacer("{{tools}}", string(tools), "{{call}}", sampleCall(request.Tools[0])).Replace(strings.TrimSpace(prompts.TextTools))
 	messages := request.Messages
 	if messages[0].Role == wire.System {
 		lesson, messages = textOf(messages[0])+"\n\n"+lesson, messages[1:]
@@ -103,7 +103,7 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 		if len(message.ToolCalls) > 0 {
 			text := textOf(message)
 			for _, call := range message.ToolCalls {
-				text += fmt.Sprintf(`%s{"name": %s, "arguments": %s}%s`, callOpen, wire.String(call.Name), call.Arguments, callClose)
+				text += callOpen + spell(call) + callClose
 			}
 			message.Content = wire.String(text)
 		}
@@ -111,6 +111,19 @@ func withoutTools(request backend.Request) (backend.Request, error) {
 		request.Messages = append(request.Messages, message)
 	}
 	return request, nil
+}
+
+func spell(call wire.ToolCall) string {
+	return fmt.Sprintf(`{"name": %s, "arguments": %s}`, wire.String(call.Name), call.Arguments)
+}
+
+// sampleCall names a real tool and its first argument. Shown a placeholder, a small model makes names up.
+func sampleCall(tool wire.ToolSpec) string {
+	arguments := "{}"
+	if first := gjson.GetBytes(tool.Parameters, "properties.@keys.0"); first.Exists() {
+		arguments = "{" + first.Raw + `: "..."}`
+	}
+	return spell(wire.ToolCall{Name: tool.Name, Arguments: arguments})
 }
 
 func textOf(message backend.Message) string { return wire.Unquoted(message.Content) }
