@@ -59,6 +59,8 @@ func start(ts *testscript.TestScript, _ bool, _ []string) {
 	rc := work + "/.zshrc"
 	ts.Check(os.WriteFile(rc, []byte(ts.ReadFile("rc."+name)+bindings[name]+"\n"), 0o600))
 	ts.Check(os.WriteFile(work+"/.t", []byte(typed), 0o700))
+	// Without this folder, fish starts a reader of every man page, which outlives the test.
+	ts.Check(os.MkdirAll(ts.Getenv("HOME")+"/.local/share/fish/generated_completions", 0o700))
 	cmd := exec.Command(name, map[string][]string{"bash": {"--rcfile", rc}, "zsh": {"-d"}, "fish": {"-C", "source " + rc}}[name]...)
 	ts.Check(ts.Exec("env"))
 	cmd.Dir, cmd.Env = work, append(strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n"), "TERM=xterm", "LANG=C.UTF-8", "ZDOTDIR="+work)
