@@ -6,13 +6,14 @@ export CGO_ENABLED := 0
 FLAGS := -ldflags '-s -w -X kumi/lib/version.Number=$(VERSION)'
 PROGRAMS := ./cmd/... ./util/doc/doc-pdf ./util/hands/hands-onnx $(filter-out ./util/bench ./util/demo ./util/dist,$(wildcard ./util/*))
 AREA ?= all
+FUZZTIME ?= 20s
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 TYPECHECK := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kumi-test/typecheck
 # Linux caches a file that the linker wrote in small pages, and a copy in large ones, which starts a tenth sooner.
 recopy = for program in "$(1)"/*; do [ -d "$$program" ] || { cp "$$program" "$$program.new" && mv -f "$$program.new" "$$program"; } || exit; done
 
-.PHONY: build dist demo test test-race test-real lint bench
+.PHONY: build dist demo test test-race test-real fuzz lint bench
 
 build:
 	go build $(FLAGS) -o "$${KUMI_BUILD_DIR:-bin}/" $(PROGRAMS)
@@ -36,6 +37,11 @@ test-race:
 
 test-real: build
 	KUMI_TEST_BIN="$$PWD/bin" KUMI_TEST_REAL=$(AREA) go test -count=1 -p 1 -timeout 40m -v -run TestReal ./cmd/kumi ./cmd/web
+
+fuzz:
+	@grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' cmd lib util | while IFS=' :' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$$(dirname "$$file")" || exit; \
+	done
 
 lint:
 	go vet ./...
