@@ -15,7 +15,7 @@ func FuzzEvents(f *testing.F) {
 	read := func(body io.Reader) (events []string) {
 		for stream := NewEvents(body, func() error { return nil }); ; {
 			data, isError, err := stream.Next()
-			if events = append(events, fmt.Sprint(data, isError, err)); err != nil {
+			if events = append(events, fmt.Sprint(string(data), isError, err)); err != nil {
 				return events
 			}
 		}
