@@ -3,6 +3,7 @@ package scripttest
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -44,6 +45,8 @@ func terminal(ts *testscript.TestScript, negated bool, args []string) {
 		}
 	}
 	_ = cmd.Wait()
+	last, _ := io.ReadAll(tty) // Linux can report the end of a terminal just before its last output
+	screen = append(screen, last...)
 	status := process.Status(cmd.ProcessState.Sys().(syscall.WaitStatus))
 	_, _ = fmt.Fprintf(ts.Stdout(), "%sexit %d\n", bytes.ReplaceAll(screen, []byte("\r\n"), []byte("\n")), status)
 	if len(script) > 0 {
