@@ -72,7 +72,8 @@ func install(t *testing.T) *installation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	in.llamaServer, in.ollama, _ = strings.Cut(programs, "\n")
+	paths := strings.Split(programs, "\n")
+	in.llamaServer, in.ollama = paths[0], paths[1]
 	return in
 }
 
