@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -25,7 +26,8 @@ func FuzzIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		sum := sha1.Sum(body)
 		index := slices.Concat(body, sum[:])
-		if _, ok := ReadIndex(index); !ok {
+		// Git writes its entries in order, and so does TakeBack.
+		if read, ok := ReadIndex(index); !ok || !slices.IsSortedFunc(read.Staged, func(a, b Staged) int { return strings.Compare(a.Path, b.Path) }) {
 			return
 		}
 		if after, whole := TakeBack(index, index, index); whole && !StageTheSame(index, after) {
