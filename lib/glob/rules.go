@@ -65,6 +65,9 @@ func (rules Rules) with(text string, negated, foldCase bool) Rules {
 // Judge takes a path from the rules' own folder. It does not look at the folders on the way.
 func (rules Rules) Judge(path string, isFolder bool) Verdict {
 	name := path[strings.LastIndexByte(path, '/')+1:]
+	if name == "" {
+		return Unmatched
+	}
 	first, last := name[0], name[len(name)-1]
 	for i := len(rules) - 1; i >= 0; i-- {
 		r := &rules[i]
