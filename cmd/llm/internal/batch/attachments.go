@@ -12,6 +12,7 @@ import (
 	"kumi/cmd/llm/internal/kept"
 	"kumi/cmd/llm/internal/records"
 	"kumi/lib/attach"
+	"kumi/lib/source"
 	"kumi/lib/template"
 	"kumi/lib/wire"
 )
@@ -28,8 +29,8 @@ type attachments struct {
 const mark = "\x00"
 
 // pattern returns a source with the user's own values filled in.
-func (p Prompt) pattern(source string) string {
-	pattern, _ := template.Fill(source, func(name string) (string, bool) {
+func (p Prompt) pattern(written string) string {
+	pattern, _ := template.Fill(written, func(name string) (string, bool) {
 		if value, given := p.Given[name]; given {
 			return value, true
 		}
@@ -40,8 +41,8 @@ func (p Prompt) pattern(source string) string {
 
 func loadShared(ctx context.Context, prompt Prompt, offline bool) (attachments, error) {
 	a := attachments{prompt, offline, map[int]wire.Attachment{}, kept.Digests{}}
-	for i, source := range prompt.Attachments {
-		if pattern := prompt.pattern(source); !strings.Contains(pattern, mark) {
+	for i, written := range prompt.Attachments {
+		if pattern := prompt.pattern(written); !strings.Contains(pattern, mark) {
 			loaded, err := attach.All(ctx, []string{pattern}, offline)
 			if err != nil {
 				return a, err
@@ -54,10 +55,10 @@ func loadShared(ctx context.Context, prompt Prompt, offline bool) (attachments, 
 }
 
 func (a attachments) of(ctx context.Context, record *records.Record) (all []wire.Attachment, err error) {
-	for i, source := range a.prompt.Attachments {
+	for i, written := range a.prompt.Attachments {
 		attachment, isShared := a.shared[i]
 		if !isShared {
-			if attachment, err = a.named(source, record); err == nil {
+			if attachment, err = a.named(written, record); err == nil {
 				err = attach.Read(ctx, &attachment, a.offline)
 			}
 			if err != nil {
@@ -70,18 +71,18 @@ func (a attachments) of(ctx context.Context, record *records.Record) (all []wire
 }
 
 // named keeps what a record chooses within what the user wrote before its first {{name}}.
-func (a attachments) named(source string, record *records.Record) (wire.Attachment, error) {
-	fixed, _, _ := strings.Cut(a.prompt.pattern(source), mark)
+func (a attachments) named(written string, record *records.Record) (wire.Attachment, error) {
+	fixed, _, _ := strings.Cut(a.prompt.pattern(written), mark)
 	f := &filling{Prompt: a.prompt, record: record}
-	filled := f.fill(source, func(name string) (string, bool) {
+	filled := f.fill(written, func(name string) (string, bool) {
 		value, found := f.value(name)
 		if _, given := f.Given[name]; given {
 			return value, true
 		}
-		if value = strings.TrimSpace(value); value == "" || isURL(fixed) && slices.Contains(strings.Split(value, "/"), "..") {
+		if value = strings.TrimSpace(value); value == "" || source.IsWeb(fixed) && slices.Contains(strings.Split(value, "/"), "..") {
 			f.err = fmt.Errorf("{{%s}} is %.100q, which names nothing to attach; mend it", name, value)
 		}
-		if isURL(fixed) {
+		if source.IsWeb(fixed) {
 			value = strings.NewReplacer("%2F", "/", "+", "%20").Replace(url.QueryEscape(value))
 		}
 		return value, found
@@ -89,16 +90,11 @@ func (a attachments) named(source string, record *records.Record) (wire.Attachme
 	switch {
 	case f.err != nil:
 		return wire.Attachment{}, f.err
-	case isURL(fixed), fixed == "" && (isURL(filled) || strings.HasPrefix(filled, "data:")):
+	case source.IsWeb(fixed), fixed == "" && source.IsURL(filled):
 		return wire.Attachment{URL: filled}, nil
 	}
 	folder, _ := filepath.Split(fixed)
 	return wire.Attachment{Path: filled}, checkPath(filled, folder)
-}
-
-func isURL(text string) bool {
-	scheme, _, found := strings.Cut(strings.ToLower(text), "://")
-	return found && (scheme == "http" || scheme == "https")
 }
 
 // checkPath keeps a stranger's table from sending ~/.ssh or .env to the provider.
