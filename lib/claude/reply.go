@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/lib/driver"
+	"kumi/lib/httpapi"
 	"kumi/lib/wire"
 )
 
@@ -33,6 +34,11 @@ type Reply struct {
 	parts   []*part
 	byIndex map[int64]*part
 	held    int
+
+	// template is the last chunk of text, which was for the block at index.
+	template httpapi.Template
+	index    int64
+	repeat   []byte
 }
 
 type part struct {
@@ -64,6 +70,19 @@ func (r *Reply) AddText(index int64, text string) {
 		r.part(index, Text).bytes += len(text)
 		r.Text.WriteString(text)
 	}
+}
+
+// ExpectRepeats notes a chunk that said nothing but text, for the block at index.
+func (r *Reply) ExpectRepeats(index int64, chunk string, text gjson.Result) {
+	r.template, r.index = httpapi.TemplateOf(chunk, text), index
+}
+
+// AddRepeat adds the text of a chunk, if it differs from that one in nothing else.
+func (r *Reply) AddRepeat(chunk []byte) (matched bool) {
+	if r.repeat, matched = r.template.AppendText(r.repeat[:0], chunk); matched {
+		r.AddText(r.index, string(r.repeat))
+	}
+	return matched
 }
 
 // AddThinking adds to a block of thinking, or to its signature.
@@ -107,7 +126,7 @@ func (r *Reply) hold(in *strings.Builder, piece string) {
 // Flush sends what has arrived, and ends an answer that is past the limit, which llm sees only for text.
 func (r *Reply) Flush() error {
 	if r.held > wire.MaxPrompt {
-		return wire.Failf(wire.KindLength, "the answer passed the limit of %d MB; set a token limit with -o max_tokens=N", wire.MaxPrompt>>20)
+		return wire.AnswerTooLong()
 	}
 	return r.Reply.Flush()
 }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
 
@@ -37,6 +38,7 @@ func Serve(d Driver) cli.ActionFunc {
 		handlers["embed"] = rpc.Handle(embedder.Embed)
 	}
 	return func(ctx context.Context, _ *cli.Command) error {
+		debug.SetGCPercent(400) // a long prompt would otherwise set off a collection at each copy
 		return tool.Serve(ctx, rpc.Server{Handlers: handlers, InOrder: []string{"init"}})
 	}
 }

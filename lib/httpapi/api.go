@@ -104,8 +104,11 @@ func (a *API) Ask(ctx context.Context, path string, body []byte) (gjson.Result, 
 // Document reads a response that is one JSON document.
 func Document(ctx context.Context, body io.Reader) (gjson.Result, error) {
 	var content strings.Builder
-	if _, err := io.Copy(&content, io.LimitReader(body, maxDocument)); err != nil {
+	if _, err := io.Copy(&content, io.LimitReader(body, maxDocument+1)); err != nil {
 		return gjson.Result{}, Broken(ctx, err)
+	}
+	if content.Len() > maxDocument {
+		return gjson.Result{}, wire.Failf(wire.KindOther, "the reply is larger than the limit of %d MB; ask for less at once", maxDocument>>20)
 	}
 	if !gjson.Valid(content.String()) {
 		return gjson.Result{}, wire.Failf(wire.KindConfig, "the reply is not JSON; check base_url")

@@ -90,6 +90,11 @@ func AsFailure(err error) *Failure {
 	return &failure
 }
 
+// AnswerTooLong ends an answer that is larger than any prompt may be.
+func AnswerTooLong() error {
+	return Failf(KindLength, "the answer passed the limit of %d MB; set a token limit with -o max_tokens=N", MaxPrompt>>20)
+}
+
 // IsOverflow reports whether err says that a prompt was too large for its model.
 func IsOverflow(err error) bool {
 	failure, ok := errors.AsType[*Failure](err)

@@ -18,6 +18,11 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 	events := httpapi.NewEvents(body, reply.Flush)
 	for started := false; ; {
 		data, isError, err := events.Next()
+		if err == nil && !isError {
+			if data = httpapi.WithoutPadding(data); reply.AddRepeat(data) {
+				continue
+			}
+		}
 		text := string(data)
 		switch valid := gjson.Valid(text); {
 		case isError && (valid || err == nil):
@@ -55,7 +60,10 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 func take(event gjson.Result, reply *claude.Reply) (ended bool, err error) {
 	switch event.Get("type").Str {
 	case "content_block_delta":
-		add(event.Get("index").Int(), event.Get("delta"), reply)
+		index, delta := event.Get("index").Int(), event.Get("delta")
+		if add(index, delta, reply); delta.Get("type").Str == "text_delta" {
+			reply.ExpectRepeats(index, event.Raw, delta.Get("text"))
+		}
 	case "content_block_start":
 		reply.Open(event.Get("index").Int())
 		add(event.Get("index").Int(), event.Get("content_block"), reply)

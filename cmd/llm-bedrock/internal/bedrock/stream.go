@@ -2,11 +2,13 @@ package bedrock
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 
 	"github.com/aws/smithy-go/eventstream"
@@ -21,7 +23,12 @@ type stream struct {
 	*claude.Reply
 	// counted is set by the usage, which follows the stop reason.
 	counted bool
+	// textHeaders are those of the last frame of text, as they were sent.
+	textHeaders, payload []byte
 }
+
+// A frame starts with its size, that of its headers and a checksum of the two, and ends with a checksum of all.
+const preludeSize, checksumSize = 12, 4
 
 func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 	s := stream{Reply: reply}
@@ -36,18 +43,44 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 			return httpapi.ErrEventTooLong
 		}
 		var frame eventstream.Message
+		var raw []byte
 		if err == nil {
+			raw, err = frames.Peek(min(int(binary.BigEndian.Uint32(length)), frames.Size()))
+		}
+		if err == nil && s.addRepeat(raw) {
+			_, _ = frames.Discard(len(raw))
+			continue
+		}
+		headers, _, _ := partsOf(raw)
+		if headers = bytes.Clone(headers); err == nil {
 			frame, err = decoder.Decode(frames, buffer)
 		}
 		if err != nil {
 			return s.ended(ctx, err)
 		}
-		if err := s.take(frame); err != nil {
+		if err := s.take(frame, headers); err != nil {
 			return err
 		}
 	}
 	defer httpapi.Drain(body)
 	return s.Flush()
+}
+
+// partsOf splits a frame that is whole and undamaged.
+func partsOf(frame []byte) (headers, payload []byte, ok bool) {
+	end := len(frame) - checksumSize
+	if end < preludeSize || int(binary.BigEndian.Uint32(frame)) != len(frame) || crc32.ChecksumIEEE(frame[:end]) != binary.BigEndian.Uint32(frame[end:]) {
+		return nil, nil, false
+	}
+	payloadAt := min(preludeSize+int(binary.BigEndian.Uint32(frame[4:])), end)
+	return frame[preludeSize:payloadAt], frame[payloadAt:end], true
+}
+
+// addRepeat spares most frames the SDK's decoder, which reads their headers a byte at a time.
+func (s *stream) addRepeat(frame []byte) bool {
+	headers, payload, ok := partsOf(frame)
+	s.payload = append(s.payload[:0], payload...)
+	return ok && len(headers) > 0 && bytes.Equal(headers, s.textHeaders) && s.AddRepeat(httpapi.WithoutPadding(s.payload))
 }
 
 func (s *stream) ended(ctx context.Context, err error) error {
@@ -63,13 +96,14 @@ func (s *stream) ended(ctx context.Context, err error) error {
 	}
 }
 
-func (s *stream) take(frame eventstream.Message) error {
+func (s *stream) take(frame eventstream.Message, rawHeaders []byte) error {
 	header := func(name string) string {
 		if value := frame.Headers.Get(name); value != nil {
 			return value.String()
 		}
 		return ""
 	}
+	frame.Payload = httpapi.WithoutPadding(frame.Payload)
 	event := gjson.ParseBytes(frame.Payload)
 	if kind := header(":message-type"); kind == "exception" || kind == "error" {
 		name := cmp.Or(header(":exception-type"), header(":error-code"))
@@ -82,6 +116,8 @@ func (s *stream) take(frame eventstream.Message) error {
 	index := event.Get("contentBlockIndex").Int()
 	switch header(":event-type") {
 	case "contentBlockDelta":
+		s.textHeaders = rawHeaders
+		s.ExpectRepeats(index, event.Raw, event.Get("delta.text"))
 		return s.add(index, event.Get("delta"))
 	case "contentBlockStart":
 		s.Open(index)

@@ -144,7 +144,7 @@ func (anthropic) write(x *exchange) string {
 	block := func(start raw, deltas ...raw) {
 		send(`{"type":"content_block_start","index":%d,"content_block":%s}`, index, start)
 		for _, delta := range deltas {
-			send(`{"type":"content_block_delta","index":%d,"delta":%s}`, index, delta)
+			send(`{"type":"content_block_delta","index":%d,"delta":%s%s}`, index, delta, raw("     "[len(delta)%5:])) // as the service pads them
 		}
 		send(`{"type":"content_block_stop","index":%d}`, index)
 		index++

@@ -101,7 +101,8 @@ func readBedrockBlock(x *exchange, m *Message, index int, block value) {
 func (bedrock) write(x *exchange) string {
 	event := func(kind, format string, args ...any) string {
 		// The service pads each event with the member p.
-		return frame(`{"p":"abcdefgh",`+jsonf(format, args...)+"}", ":event-type", kind, ":content-type", "application/json", ":message-type", "event")
+		members := jsonf(format, args...)
+		return frame("{"+members+jsonf(`,"p":%s}`, "abcdefgh"[:len(members)%8+1]), ":event-type", kind, ":content-type", "application/json", ":message-type", "event")
 	}
 	x.send(event("messageStart", `"role":"assistant"`))
 	index := 0

@@ -61,7 +61,7 @@ func (a *attempt) run(ctx context.Context, via backend.Backend) (wire.Answer, er
 
 func (a *attempt) take(delta backend.Delta) error {
 	if a.size += len(delta.Reasoning) + len(delta.Text) + delta.Held; a.size > wire.MaxPrompt {
-		return wire.Failf(wire.KindLength, "the answer passed the limit of %d MB; set a token limit with -o max_tokens=N", wire.MaxPrompt>>20)
+		return wire.AnswerTooLong()
 	}
 	if delta.Reasoning != "" {
 		a.reasoning.WriteString(delta.Reasoning)

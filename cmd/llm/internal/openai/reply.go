@@ -30,7 +30,7 @@ type opaque struct {
 type reply struct {
 	pending
 	provider string
-	template template
+	template httpapi.Template
 
 	calls   calls
 	kept    opaque
@@ -93,9 +93,9 @@ func (r *reply) absorbStray(stray string, amidEvents bool) error {
 // absorb takes in one chunk. One that cannot be read is an error, since
 // skipping it would leave a hole in the answer.
 func (r *reply) absorb(data []byte) error {
-	data = withoutPadding(data)
+	data = httpapi.WithoutPadding(data)
 	var matched bool
-	if r.text, matched = r.template.appendText(r.text, data); matched {
+	if r.text, matched = r.template.AppendText(r.text, data); matched {
 		return nil
 	}
 	if !gjson.ValidBytes(data) {
@@ -131,7 +131,7 @@ func (r *reply) absorb(data []byte) error {
 		}
 	}
 	if onlyText && content.Type == gjson.String {
-		r.template = templateOf(chunk.Raw, content)
+		r.template = httpapi.TemplateOf(chunk.Raw, content)
 	}
 	return failure
 }
