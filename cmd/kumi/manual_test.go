@@ -24,6 +24,9 @@ type page struct {
 	spans []string
 	// options is the synopsis, and the first column of each table of options.
 	options string
+	path    string
+	// headings are what links may name after a #.
+	links, headings []string
 }
 
 // example is a line of shell, or the lines of one compound command.
@@ -40,7 +43,7 @@ func readManual(t *testing.T) (pages []*page) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := &page{name: strings.TrimSuffix(filepath.Base(path), ".md"), text: string(source)}
+		p := &page{path: path, name: strings.TrimSuffix(filepath.Base(path), ".md"), text: string(source)}
 		if err := p.read(source); err != nil {
 			t.Errorf("%s.md has a block that is not shell: %v; mend it, or fence it as ```text", p.name, err)
 		}
@@ -60,6 +63,11 @@ func (p *page) read(source []byte) error {
 		switch node := node.(type) {
 		case *ast.Heading:
 			heading = lines(node)
+			p.headings = append(p.headings, heading)
+		case *ast.Link:
+			p.links = append(p.links, string(node.Destination))
+		case *ast.Image:
+			p.links = append(p.links, string(node.Destination))
 		case *ast.CodeSpan:
 			span := source[node.FirstChild().(*ast.Text).Segment.Start:node.LastChild().(*ast.Text).Segment.Stop]
 			p.spans = append(p.spans, strings.NewReplacer("\n", " ", `\|`, "|").Replace(string(span)))
