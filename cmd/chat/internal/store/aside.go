@@ -44,7 +44,7 @@ func (c *Conversation) Rewind(name string) ([]string, error) {
 	return nil, exit.Errorf(exit.Usage, "%s has no message in %.80q to go back to; name a file that add or read gave", filepath.Base(c.Dir), name)
 }
 
-// Withhold leaves the last answer out of the requests to come, and returns the
+// Withhold leaves the last answer out of the requests until Readmit, and returns the
 // names of its files. Calls that have a result stay, since they cannot be unrun.
 func (c *Conversation) Withhold() (names []string, whole bool, err error) {
 	if err := c.refresh(); err != nil {
@@ -64,6 +64,9 @@ func (c *Conversation) Withhold() (names []string, whole bool, err error) {
 	}
 	return names, whole, nil
 }
+
+// Readmit ends what Withhold began.
+func (c *Conversation) Readmit() { c.withheld = nil }
 
 // from names the files that go when the messages from a number on do. The
 // system prompt stays, and so does a summary that tells only of earlier ones,
@@ -167,7 +170,7 @@ func (c *Conversation) Redo() (restored, displaced []string, err error) {
 func (c *Conversation) moveAside(names []string, s set) error {
 	names = slices.Clone(names)
 	slices.Reverse(names)
-	c.withheld, c.files = nil, nil
+	c.files = nil
 	return move(names, c.Dir, c.pathOf(s))
 }
 

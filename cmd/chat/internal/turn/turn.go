@@ -46,6 +46,7 @@ func (l *LLM) Retry(ctx context.Context, conversation *store.Conversation, turn 
 	if err != nil {
 		return wire.Answer{}, err
 	}
+	defer conversation.Readmit()
 	turn.Write = true
 	if !whole { // there is nothing that a failure could spoil
 		answer, err := l.Generate(ctx, conversation, turn, emit)
