@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -97,10 +99,12 @@ func (c *Conversation) message(g *group) Message {
 			message.Content = f.text
 		}
 		for _, attachment := range c.attachmentsOf(f) {
-			if attachment.Path != "" {
-				// Only the base name counts, so a conversation from elsewhere cannot name another file.
-				attachment.Path = filepath.Join(c.Dir, metaDir, attachmentsDir, filepath.Base(attachment.Path))
+			// A conversation from elsewhere must not name another file, or an address, for the next turn to send away.
+			if attachment.Path == "" {
+				c.warnOnce(f.name+"'s attachment", fmt.Sprintf("%.200q is no file of this conversation", cmp.Or(attachment.URL, attachment.Name)))
+				continue
 			}
+			attachment.Path = filepath.Join(c.Dir, metaDir, attachmentsDir, filepath.Base(attachment.Path))
 			message.Attachments = append(message.Attachments, attachment)
 		}
 	}

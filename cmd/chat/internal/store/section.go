@@ -29,7 +29,7 @@ func (m Message) Sections(withReasoning bool) (sections []Section) {
 		sections = append(sections, Section{Heading: m.Role, Text: m.Content, Verbatim: m.Role == wire.Tool, Typed: m.Role == wire.User || m.Role == wire.System})
 	}
 	for _, attachment := range m.Attachments {
-		sections = append(sections, Section{Heading: "attachment", Text: attachment.Path + attachment.URL, Attachment: &attachment})
+		sections = append(sections, Section{Heading: "attachment", Text: attachment.Path, Attachment: &attachment})
 	}
 	for _, call := range m.ToolCalls {
 		sections = append(sections, Section{Heading: "call", Text: strings.TrimSuffix(FormatCall(call), "\n"), Verbatim: true})
