@@ -7,20 +7,15 @@ package keys
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"time"
 
-	"github.com/joho/godotenv"
-
 	"kumi/lib/config"
-	"kumi/lib/files"
 	"kumi/lib/input"
 	"kumi/lib/process"
-	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
@@ -137,22 +132,6 @@ func fromCommand(ctx context.Context, provider config.Provider) (string, error) 
 	return strings.TrimSpace(first), nil
 }
 
-func fromDotEnv(provider config.Provider) (string, error) {
-	value, unreadable := inDotEnv(provider)
-	if value != "" {
-		term.Warn("using %s", Source(provider, DotEnv))
-		return value, nil
-	}
-	if provider.KeyOptional {
-		return "", nil
-	}
-	cause := "no key for " + provider.Name
-	if unreadable != nil {
-		cause += " (" + unreadable.Error() + ")"
-	}
-	return "", wire.Failf(wire.KindConfig, "%s; %s", cause, Advice(provider))
-}
-
 // Advice says how to give the provider a key.
 func Advice(provider config.Provider) string {
 	advice := "run kumi key set " + provider.Name
@@ -160,33 +139,4 @@ func Advice(provider config.Provider) string {
 		advice += ", or export " + provider.KeyEnv
 	}
 	return advice
-}
-
-const maxDotEnv = 64 << 20
-
-func inDotEnv(provider config.Provider) (value string, unreadable error) {
-	// A cloud has credentials of its own, which a cloned project's file must not displace.
-	if provider.KeyEnv == "" || provider.HasCloudCredentials() {
-		return "", nil
-	}
-	if info, _ := os.Stat(".env"); info == nil || !info.Mode().IsRegular() { // a folder of that name is often Python's
-		return "", nil
-	}
-	content, err := files.ReadPlain("./.env", maxDotEnv)
-	if err != nil {
-		return "", err
-	}
-	text, err := input.Lines("./.env", content)
-	if err != nil {
-		return "", err
-	}
-	variables, err := godotenv.Unmarshal(text)
-	if err != nil {
-		return "", errors.New("./.env is not readable as NAME=VALUE lines") // the parser's words would quote its secrets
-	}
-	value = strings.TrimSpace(variables[provider.KeyEnv])
-	if strings.HasPrefix(value, "#") && (strings.Contains(text, " "+value) || strings.Contains(text, "\t"+value)) {
-		return "", nil // the library takes a comment after an empty value for the value
-	}
-	return value, nil
 }
