@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -11,15 +10,14 @@ import (
 
 // WikiDir returns the folder of the user's wiki, and whether wiki.dir has named it.
 func (s *Settings) WikiDir() (dir string, named bool, err error) {
-	if rest, inHome := strings.CutPrefix(s.wikiDir, "~/"); inHome {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), true, err
+	if s.wikiDir == "" {
+		dir, err = dirs.Data("wiki")
+		return dir, false, err
 	}
-	if s.wikiDir != "" {
-		return filepath.Clean(s.wikiDir), true, nil
+	if dir = filepath.Clean(dirs.Expand(s.wikiDir)); !filepath.IsAbs(dir) {
+		err = errors.New("there is no home folder for wiki.dir; set HOME")
 	}
-	dir, err = dirs.Data("wiki")
-	return dir, false, err
+	return dir, true, err
 }
 
 func wikiSettings() []Setting {

@@ -4,9 +4,11 @@
 package dirs
 
 import (
+	"cmp"
 	"os"
 	"os/user"
 	"path/filepath"
+	"strings"
 
 	"kumi/lib/exit"
 )
@@ -32,17 +34,40 @@ func Cache(elem ...string) (string, error) { return under("XDG_CACHE_HOME", ".ca
 func under(variable, inHome string, elem []string) (string, error) {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {
-		home := os.Getenv("HOME")
+		home := home()
 		if home == "" {
-			account, err := user.Current()
-			if err != nil || account.HomeDir == "" {
-				return "", exit.Errorf(exit.Config, "there is no home folder; set HOME or %s", variable)
-			}
-			home = account.HomeDir
+			return "", exit.Errorf(exit.Config, "there is no home folder; set HOME or %s", variable)
 		}
 		base = filepath.Join(home, inHome)
 	}
 	return filepath.Join(base, "kumi", filepath.Join(elem...)), nil
+}
+
+// home returns "" if there is none.
+func home() string {
+	if home := os.Getenv("HOME"); home != "" {
+		return home
+	}
+	if account, err := user.Current(); err == nil {
+		return account.HomeDir
+	}
+	return ""
+}
+
+// Expand replaces the ~/ that starts a path which no shell has read. With no home folder it stays.
+func Expand(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(cmp.Or(home(), "~"), rest)
+	}
+	return path
+}
+
+// Abbreviate is the reverse of Expand, for showing a path.
+func Abbreviate(path string) string {
+	if home := filepath.Clean(home()); len(home) > 1 && strings.HasPrefix(path, home+"/") {
+		return "~" + path[len(home):]
+	}
+	return path
 }
 
 // OpenLog opens a file in the state folder for appending.

@@ -2,8 +2,9 @@ package editor
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
+
+	"kumi/lib/dirs"
 )
 
 // Path reads a typed path as a shell would: a terminal quotes or escapes a file that is dragged onto it.
@@ -16,8 +17,5 @@ func Path(source string) string {
 	} else {
 		source = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(source)
 	}
-	if rest, inHome := strings.CutPrefix(source, "~/"); inHome {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	return source
+	return dirs.Expand(source)
 }

@@ -2,13 +2,13 @@ package view
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"kumi/lib/answer"
+	"kumi/lib/dirs"
 	"kumi/lib/styled"
 	"kumi/lib/term"
 	"kumi/lib/wire"
@@ -23,22 +23,15 @@ func (w Width) Start(session wire.Session) []styled.Row {
 			if within, err := filepath.Rel(session.Workspace, path); err == nil && filepath.IsLocal(within) {
 				path = within
 			}
-			names = append(names, fromHome(path))
+			names = append(names, dirs.Abbreviate(path))
 		}
 		read = "instructions from " + strings.Join(names, ", ")
 	}
 	place := "with no workspace"
 	if session.Workspace != "" {
-		place = "in " + fromHome(session.Workspace)
+		place = "in " + dirs.Abbreviate(session.Workspace)
 	}
 	return w.Hang(Span(styled.Bold, "kumi "), styled.Dim, session.Mode+" mode "+place+" · "+read)
-}
-
-func fromHome(path string) string {
-	if rest, inHome := strings.CutPrefix(path, os.Getenv("HOME")+"/"); inHome && os.Getenv("HOME") != "" {
-		return "~/" + rest
-	}
-	return path
 }
 
 // Status is the last row. Where it is too wide, the model's name gives way, and never the mode.

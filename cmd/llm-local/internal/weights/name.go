@@ -56,11 +56,7 @@ func isPlain(name string) bool {
 func (s source) dir() (string, error) { return dirs.Cache("models", s.repo) }
 
 func ownFile(path string) (string, error) {
-	// The shell leaves the tilde of local/~/… alone.
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		path = filepath.Join(os.Getenv("HOME"), rest)
-	}
-	path, err := filepath.Abs(path)
+	path, err := filepath.Abs(dirs.Expand(path)) // the shell leaves the tilde of local/~/… alone
 	if err != nil {
 		return "", err
 	}
