@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"kumi/cmd/llm-local/internal/gguf"
 	"kumi/cmd/llm-local/internal/keeper"
 	"kumi/cmd/llm-local/internal/programs"
 	"kumi/cmd/llm-local/internal/weights"
@@ -66,7 +67,9 @@ func (d *driver) start(ctx context.Context, model string, embeds bool, emit rpc.
 	if err != nil {
 		return nil, err
 	}
-	switch pools := weights.Embeds(path); {
+	switch pools, err := gguf.Embeds(path); {
+	case err != nil:
+		return nil, err
 	case pools && !embeds:
 		return nil, exit.Errorf(exit.Config, "%s makes vectors, and no answers; use it with llm --embed, or choose another model", model)
 	case embeds && !pools && os.Getenv("LLAMA_ARG_POOLING") == "":

@@ -1,11 +1,9 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,17 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"kumi/cmd/llm-local/internal/gguf"
 	"kumi/cmd/llm-local/internal/logtail"
 	"kumi/cmd/llm-local/internal/programs"
 	"kumi/lib/exit"
-)
-
-const (
-	splittingKey = "tokenizer.ggml.pre"
-	// unknownSplitting is that key in a GGUF file, with the type and the length of its value.
-	unknownSplitting = splittingKey + "\x08\x00\x00\x00\x07\x00\x00\x00\x00\x00\x00\x00default"
-	// vocabularySize covers the largest vocabulary, which the key follows.
-	vocabularySize = 32 << 20
 )
 
 // splittings has llama.cpp's name for each way of cutting text into words, by its steps in tokenizer.json.
@@ -31,21 +22,15 @@ var splittings = map[string]string{`["ByteLevel"]`: "gpt-2", `["Digits","ByteLev
 
 // mendSplitting returns a GGUF file that cuts text as the model was trained to have it. Where Ollama does not
 // know how, it writes a default that parts every space from the punctuation after it, and the model misreads code.
-func mendSplitting(ctx context.Context, tensors, gguf string) (string, error) {
+func mendSplitting(ctx context.Context, tensors, path string) (string, error) {
 	tokenizer, _ := os.ReadFile(filepath.Join(tensors, "tokenizer.json"))
 	step := gjson.GetBytes(tokenizer, "pre_tokenizer")
 	steps := cmp.Or(step.Get("pretokenizers.#.type").Raw, step.Get("[type]").Raw)
 	if !strings.Contains(steps, "ByteLevel") {
-		return gguf, nil
+		return path, nil
 	}
-	file, err := os.Open(gguf)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	header, err := io.ReadAll(io.LimitReader(file, vocabularySize))
-	if err != nil || !bytes.Contains(header, []byte(unknownSplitting)) {
-		return gguf, err
+	if isDefault, err := gguf.HasDefaultSplitting(path); err != nil || !isDefault {
+		return path, err
 	}
 	name, known := splittings[steps]
 	if !known {
@@ -55,8 +40,8 @@ func mendSplitting(ctx context.Context, tensors, gguf string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	mended := gguf + ".mended"
-	if output, err := exec.CommandContext(ctx, rewriter, "--override-kv", splittingKey+"=str:"+name, gguf, mended, "COPY").CombinedOutput(); err != nil {
+	mended := path + ".mended"
+	if output, err := exec.CommandContext(ctx, rewriter, "--override-kv", gguf.SplittingKey+"=str:"+name, path, mended, "COPY").CombinedOutput(); err != nil {
 		return "", cmp.Or(context.Cause(ctx), fmt.Errorf("%s could not rewrite the model (%w); check the space on the disk. It said:%s", rewriter, err, logtail.Text(string(output))))
 	}
 	return mended, nil

@@ -40,7 +40,8 @@ type Process struct {
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return config.IsSecretName(name)
+		isCount := strings.HasPrefix(name, "LLAMA_ARG_") && strings.HasSuffix(name, "_TOKENS")
+		return config.IsSecretName(name) && !isCount
 	})
 }
 

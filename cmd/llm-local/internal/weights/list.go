@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"kumi/cmd/llm-local/internal/gguf"
 	"kumi/lib/dirs"
 )
 
@@ -54,7 +55,7 @@ func Describe(name, path string) Entry {
 	if path == "" {
 		return entry
 	}
-	entry.Embeds = Embeds(path)
+	entry.Embeds, _ = gguf.Embeds(path) // one that cannot be read is listed all the same
 	wanted, _ := stem(path)
 	for _, sibling := range namesIn(filepath.Dir(path)) {
 		sibling = filepath.Join(filepath.Dir(path), sibling)
