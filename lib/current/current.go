@@ -38,7 +38,7 @@ func (s Slot) record() (path, leader string, err error) {
 		return "", "", err
 	}
 	path, err = dirs.State(string(s), process.BootID()+"."+strconv.Itoa(session))
-	return path, startTime(session), err
+	return path, process.StartTime(session), err
 }
 
 // Get returns the directory of the current conversation, or "".
@@ -74,7 +74,7 @@ func prune(records string) {
 	for _, entry := range entries {
 		itsBoot, number, _ := strings.Cut(entry.Name(), ".")
 		session, _ := strconv.Atoi(number)
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor && (itsBoot != boot || startTime(session) == "") {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor && (itsBoot != boot || process.StartTime(session) == "") {
 			_ = os.Remove(filepath.Join(records, entry.Name()))
 		}
 	}

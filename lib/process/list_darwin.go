@@ -1,6 +1,10 @@
 package process
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
 
 // AdoptOrphans reports that macOS has no way to.
 func AdoptOrphans() bool { return false }
@@ -17,4 +21,13 @@ func List() []Process {
 		}
 	}
 	return processes
+}
+
+// StartTime tells a process from an earlier one with the same number. It is "" for one that has gone.
+func StartTime(pid int) string {
+	process, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	return strconv.FormatInt(process.Proc.P_starttime.Nano(), 10)
 }

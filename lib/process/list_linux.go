@@ -16,9 +16,7 @@ func AdoptOrphans() bool { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 
 func List() []Process {
 	var processes []Process
 	for _, pid := range NumbersIn("/proc") {
-		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-		// The name comes before these fields, and may hold spaces and brackets.
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		fields := statOf(pid)
 		const state, parent, group, session, threads = 0, 1, 2, 3, 17
 		if len(fields) <= threads || fields[state] == "Z" && fields[threads] == "1" {
 			continue
@@ -30,4 +28,19 @@ func List() []Process {
 		processes = append(processes, Process{pid, number(parent), number(group), number(session), fields[state] == "R" || fields[state] == "D"})
 	}
 	return processes
+}
+
+// StartTime tells a process from an earlier one with the same number. It is "" for one that has gone.
+func StartTime(pid int) string {
+	const started = 19
+	if fields := statOf(pid); len(fields) > started {
+		return fields[started]
+	}
+	return ""
+}
+
+// statOf returns the fields after the name, which may hold spaces and brackets.
+func statOf(pid int) []string {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }
