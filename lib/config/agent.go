@@ -3,10 +3,8 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"kumi/lib/confine"
 	"kumi/lib/term"
@@ -129,9 +127,9 @@ func agentSettings() []Setting {
 		count("memory.tokens", func(s *Settings, _ Key, v int) { s.Recall.Memory = v }),
 		count("wiki.tokens", func(s *Settings, _ Key, v int) { s.Recall.Wiki = v }),
 		atLeastOne("agent.max_steps", func(s *Settings) *int { return &s.Agent.MaxSteps }),
-		amount("agent.max_cost", "US dollars", func(a *Agent) *float64 { return &a.MaxCost }),
-		amount("agent.max_time", "a number of seconds", func(a *Agent) *float64 { return &a.MaxTime }),
-		amount("agent.patience", "a number of seconds", func(a *Agent) *float64 { return &a.Patience }),
+		amount("agent.max_cost", "US dollars", func(s *Settings) *float64 { return &s.Agent.MaxCost }),
+		amount("agent.max_time", "a number of seconds", func(s *Settings) *float64 { return &s.Agent.MaxTime }),
+		amount("agent.patience", "a number of seconds", func(s *Settings) *float64 { return &s.Agent.Patience }),
 	})
 	for _, setting := range grants("projects.*", ownChoices) {
 		store := setting.store
@@ -184,18 +182,4 @@ func ownChoices(s *Settings, key Key) *Agent {
 		s.Agent.own[workspace] = &Agent{}
 	}
 	return s.Agent.own[workspace]
-}
-
-func texts(pattern, wanted string, field func(*Settings, Key) *[]string) Setting {
-	return list(pattern, wanted, func(s *Settings, key Key, item string) bool {
-		*field(s, key) = append(*field(s, key), item)
-		return strings.TrimSpace(item) != ""
-	})
-}
-
-func amount(pattern, unit string, field func(*Agent) *float64) Setting {
-	return number(pattern, fmt.Sprint(unit, ", 0 or more"), func(s *Settings, _ Key, v float64) bool {
-		*field(&s.Agent) = v
-		return v >= 0
-	})
 }

@@ -44,10 +44,7 @@ func channelSettings() []Setting {
 		pairs("channels.allow", `SERVER:USER or SERVER:*, such as ["telegram:1234"]`, func(c *Channels) *[]string { return &c.Allow }),
 		pairs("channels.self", `SERVER:USER, such as ["slack:U0BOT"]`, func(c *Channels) *[]string { return &c.Self }),
 		pairs("channels.approve_in", `SERVER:SESSION, such as ["slack:C0TEAM"]`, func(c *Channels) *[]string { return &c.ApproveIn }),
-		number("channels.max_cost", "US dollars, 0 or more", func(s *Settings, _ Key, v float64) bool {
-			s.Channels.MaxCost = v
-			return v >= 0
-		}),
+		amount("channels.max_cost", "US dollars", func(s *Settings) *float64 { return &s.Channels.MaxCost }),
 		seconds("channels.approve_timeout", func(s *Settings) *float64 { return &s.Channels.ApproveTimeout }),
 		reply("tool", func(r *Reply) *string { return &r.Tool }),
 		reply("chat", func(r *Reply) *string { return &r.Chat }),

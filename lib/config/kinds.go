@@ -67,6 +67,13 @@ func seconds(pattern string, field func(*Settings) *float64) Setting {
 	})
 }
 
+func amount(pattern, unit string, field func(*Settings) *float64) Setting {
+	return number(pattern, unit+", 0 or more", func(s *Settings, _ Key, v float64) bool {
+		*field(s) = v
+		return v >= 0
+	})
+}
+
 func atLeastOne(pattern string, field func(*Settings) *int) Setting {
 	return number(pattern, "a whole number above 0", func(s *Settings, _ Key, v float64) bool {
 		*field(s) = int(v)
@@ -113,4 +120,11 @@ func list[T any](pattern, wanted string, store func(*Settings, Key, T) bool) Set
 		}
 		return nil
 	}}
+}
+
+func texts(pattern, wanted string, field func(*Settings, Key) *[]string) Setting {
+	return list(pattern, wanted, func(s *Settings, key Key, item string) bool {
+		*field(s, key) = append(*field(s, key), item)
+		return strings.TrimSpace(item) != ""
+	})
 }

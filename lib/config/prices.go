@@ -2,7 +2,6 @@ package config
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"kumi/lib/wire"
@@ -40,6 +39,6 @@ func price(part string) Setting {
 			s.prices[key[1]] = map[string]float64{}
 		}
 		s.prices[key[1]][part] = value
-		return value >= 0 && !math.IsInf(value, 0)
+		return value >= 0
 	})
 }

@@ -27,24 +27,33 @@ func IsSecretName(name string) bool {
 // IsCredential reports whether a header or parameter that the user has named holds one, by its name or by its look.
 func IsCredential(name, value string) bool { return IsSecretName(name) || secret.IsRandom(value) }
 
-// Mask returns text without the provider's key, and without the credentials in its headers and its address.
-func (p Provider) Mask(text, key string) string {
-	secrets := []string{key}
+// Credentials returns those in the provider's headers and its address, each before any part of itself.
+func (p Provider) Credentials() (found []string) {
 	for name, value := range p.Headers {
-		if IsCredential(name, value) {
-			secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
+		if words := strings.Fields(value); len(words) > 0 && IsCredential(name, value) {
+			found = append(found, strings.TrimPrefix(value, "Bearer "), words[len(words)-1])
 		}
 	}
 	if address, err := url.Parse(p.BaseURL); err == nil {
 		password, _ := address.User.Password()
-		secrets = append(secrets, address.User.String(), password)
+		found = append(found, address.User.String(), password)
+		for part := range strings.SplitSeq(address.EscapedPath(), "/") {
+			if secret.IsRandom(part) { // as some gateways take a token
+				found = append(found, part)
+			}
+		}
 		for parameter := range strings.SplitSeq(address.RawQuery, "&") {
 			if name, value, _ := strings.Cut(parameter, "="); IsCredential(name, value) {
-				secrets = append(secrets, value, address.Query().Get(name))
+				found = append(found, value, address.Query().Get(name))
 			}
 		}
 	}
-	for _, value := range secrets {
+	return slices.DeleteFunc(append(found, secret.Within(p.BaseURL)...), func(value string) bool { return value == "" })
+}
+
+// Mask returns text without the provider's key and its other credentials.
+func (p Provider) Mask(text, key string) string {
+	for _, value := range append([]string{key}, p.Credentials()...) {
 		if len(value) >= shortestSecret {
 			text = strings.ReplaceAll(text, value, Hidden)
 		}

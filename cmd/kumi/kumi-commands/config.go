@@ -19,8 +19,9 @@ func configCommand() *cli.Command {
 			Description: tool.Examples("Nothing in it is hidden. Exits 1 if it has none.", `kumi config get model`),
 			Action:      getSetting,
 		}, {
-			Name: "set", ArgsUsage: "KEY VALUE", Usage: "change a setting",
+			Name: "set", ArgsUsage: "KEY [VALUE]", Usage: "change a setting",
 			Description: tool.Examples("The file keeps its comments and its order.", `kumi config set providers.work.base_url https://llm.example.com/v1`),
+			Flags:       []cli.Flag{&cli.BoolFlag{Name: "stdin", Usage: "read the value from stdin, where ps does not show a token"}},
 			Action:      changing(setSetting),
 		}, {
 			Name: "add", ArgsUsage: "KEY VALUE", Usage: "add one item to a list",

@@ -11,6 +11,7 @@ import (
 	"kumi/cmd/kumi/internal/settings"
 	"kumi/lib/config"
 	"kumi/lib/exit"
+	"kumi/lib/input"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
@@ -35,11 +36,28 @@ func changing(change func(context.Context, *cli.Command, *settings.File) error) 
 }
 
 func setSetting(ctx context.Context, cmd *cli.Command, file *settings.File) error {
-	key, err := file.Set(ctx, cmd.Args().First(), cmd.Args().Get(1))
+	value, err := valueToSet(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	key, err := file.Set(ctx, cmd.Args().First(), value)
 	if err == nil {
 		warnOfSaved(file, key)
 	}
 	return err
+}
+
+func valueToSet(ctx context.Context, cmd *cli.Command) (string, error) {
+	switch given := cmd.NArg() > 1; {
+	case !given && !cmd.Bool("stdin"):
+		return "", tool.Usagef(cmd, "VALUE is missing")
+	case given && cmd.Bool("stdin"):
+		return "", tool.Usagef(cmd, "give VALUE or --stdin, and not both")
+	case given:
+		return cmd.Args().Get(1), nil
+	}
+	text, err := input.Prompt{}.Read(ctx)
+	return strings.TrimSpace(text), err
 }
 
 func addToSetting(ctx context.Context, cmd *cli.Command, file *settings.File) error {

@@ -84,9 +84,10 @@ func listSettings(ctx context.Context, cmd *cli.Command) error {
 	var listing strings.Builder
 	listed := []map[string]any{}
 	for _, value := range settings.InForce(values) {
-		masked := !cmd.Bool("show-values") && settings.HoldsSecret(value)
+		shown := settings.Listed(value)
+		masked := !cmd.Bool("show-values") && settings.Literal(shown) != settings.Literal(value.Value)
 		if masked {
-			value.Value = settings.Masked(value)
+			value.Value = shown
 		}
 		fmt.Fprintf(&listing, "%s = %s  # %s\n", value.Key, settings.Literal(value.Value), value.Source)
 		listed = append(listed, map[string]any{"key": value.Key.String(), "value": value.Value, "source": value.Source, "masked": masked})

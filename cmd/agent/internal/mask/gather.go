@@ -40,7 +40,7 @@ func (s *Secrets) gather(ctx context.Context, settings *config.Settings, roots [
 		keyed = append(keyed, settings.Service(service.Service))
 	}
 	for _, provider := range keyed {
-		for _, value := range credentials(provider) {
+		for _, value := range provider.Credentials() {
 			s.known.add(provider.Table(), value)
 		}
 	}
@@ -63,16 +63,6 @@ func (s *Secrets) gather(ctx context.Context, settings *config.Settings, roots [
 	for _, root := range roots {
 		s.search(ctx, root)
 	}
-}
-
-func credentials(provider config.Provider) []string {
-	found := secret.Within(provider.BaseURL)
-	for name, value := range provider.Headers {
-		if words := strings.Fields(value); config.IsSecretName(name) && len(words) > 0 {
-			found = append(found, words[len(words)-1]) // after any Bearer or Basic
-		}
-	}
-	return found
 }
 
 func (s *Secrets) search(ctx context.Context, root string) {

@@ -59,7 +59,7 @@ func inPlaceOf(old config.Value) string {
 	if strings.HasPrefix(old.Source, "KUMI_") && !strings.Contains(old.Source, "/") {
 		return "has no effect while " + old.Source + " is set"
 	}
-	return "replaces your " + settings.Literal(settings.Masked(old))
+	return "replaces your " + settings.Literal(settings.Listed(old))
 }
 
 func (c change) meaningOf(value config.Value) (Kind, []string) {

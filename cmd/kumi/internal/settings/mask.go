@@ -20,6 +20,23 @@ func Masked(value config.Value) any {
 	return maskedMember("", value.Value)
 }
 
+// Listed is Masked for a value that nobody is asked to judge. Of a key_command it keeps only
+// the program, since a password among the arguments may look like any word.
+func Listed(value config.Value) any {
+	masked := Masked(value)
+	command, _ := masked.(string)
+	words := strings.Fields(command)
+	switch {
+	case value.Key[len(value.Key)-1] != "key_command" || len(words) == 0:
+		return masked
+	case strings.ContainsFunc(words[0], isSeparator) || strings.Contains(words[0], "<"):
+		return config.Hidden
+	case len(words) > 1:
+		return words[0] + " " + config.Hidden
+	}
+	return masked
+}
+
 // HoldsSecret reports whether Masked hides any of it.
 func HoldsSecret(value config.Value) bool { return Literal(Masked(value)) != Literal(value.Value) }
 
@@ -64,8 +81,6 @@ func without(text string, secrets []string) string {
 			authority := rest[:strings.IndexAny(rest+"/", "/?#")]
 			text = scheme + "://" + config.Hidden + rest[max(0, strings.LastIndexByte(authority, '@')):]
 		}
-		// A gateway may take its token as a part of the path.
-		secrets = append(secrets, slices.DeleteFunc(strings.Split(address.EscapedPath(), "/"), func(part string) bool { return !secret.IsRandom(part) })...)
 	}
 	for _, found := range slices.Concat(secrets, secret.Within(text)) {
 		text = strings.ReplaceAll(text, found, config.Hidden)

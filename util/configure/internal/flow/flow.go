@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"kumi/lib/config"
-	"kumi/lib/dirs"
 	"kumi/lib/term"
 	"kumi/util/configure/internal/call"
 	"kumi/util/configure/internal/screen"
@@ -178,8 +176,11 @@ func isLeaving(err error) bool {
 	return errors.Is(err, screen.ErrBack) || errors.Is(err, screen.ErrQuit)
 }
 
+// set keeps the value out of argv, since an address may hold a token.
 func (s *session) set(value string, key ...string) error {
-	if err := s.do("Saving", call.Of("kumi config set", config.Key(key).String(), value)); err != nil {
+	save := call.Of("kumi config set --stdin", config.Key(key).String())
+	save.Stdin = value
+	if err := s.do("Saving", save); err != nil {
 		return err
 	}
 	return s.reload()
@@ -190,11 +191,4 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
-}
-
-func fromHome(path string) string {
-	if home := os.Getenv("HOME"); len(home) > 1 && dirs.Within(home, path) {
-		return "~" + strings.TrimPrefix(path, strings.TrimSuffix(home, "/"))
-	}
-	return path
 }

@@ -85,7 +85,7 @@ func instructionsSize() string {
 	if _, missing := os.Stat(path); errors.Is(missing, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
 		return "none"
 	}
-	return summary([]string{count(strings.Count(strings.TrimSpace(text), "\n")+1, "line") + " in " + fromHome(path)}, err)
+	return summary([]string{count(strings.Count(strings.TrimSpace(text), "\n")+1, "line") + " in " + dirs.Abbreviate(path)}, err)
 }
 
 func (s *session) editInstructions() error {

@@ -126,7 +126,7 @@ func (u *setup) addProvider() error {
 
 func (u *setup) changeAddress() error {
 	old := u.provider().BaseURL
-	if hasLogin(old) {
+	if hasCredential(old) { // which would be on the screen
 		old = ""
 	}
 	return u.askAddress(old, func(address string) error {
@@ -154,10 +154,8 @@ func (u *setup) askAddress(old string, accept func(string) error) error {
 	})
 }
 
-// hasLogin reports whether an address may hold a secret, which would then be on the screen and in argv.
-func hasLogin(address string) bool {
-	parsed, err := url.Parse(address)
-	return err != nil || parsed.User != nil || config.Provider{BaseURL: address}.Mask(address, "") != address
+func hasCredential(address string) bool {
+	return len(config.Provider{BaseURL: address}.Credentials()) > 0
 }
 
 // baseURL takes an address as people copy it: with no scheme, or with the path of a request.
@@ -173,7 +171,8 @@ func baseURL(typed string) (string, error) {
 	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return "", errors.New("give an address that starts with https:// or http://")
 	}
-	if hasLogin(typed) {
+	// A token in the path stays: no key could take its place, and an account's id looks the same.
+	if hasCredential((&url.URL{User: address.User, Host: address.Host, Scheme: address.Scheme, RawQuery: address.RawQuery}).String()) {
 		return "", errors.New("leave the login or key out of the address; the key is asked for next")
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/lib/config"
+	"kumi/lib/dirs"
 	"kumi/lib/secret"
 	"kumi/lib/wire"
 	"kumi/util/configure/internal/call"
@@ -31,7 +33,7 @@ func (s *session) openServer(name string, inProject bool) error {
 }
 
 func (v server) page(overridden bool) screen.List {
-	list := screen.List{Page: screen.Page{Title: "MCP server " + v.Name, Text: "Defined in " + fromHome(v.Source)}}
+	list := screen.List{Page: screen.Page{Title: "MCP server " + v.Name, Text: "Defined in " + dirs.Abbreviate(v.Source)}}
 	add := func(label, detail string, do func() error) {
 		list.Items = append(list.Items, screen.Item{Label: label, Detail: detail, Do: do})
 	}
@@ -80,7 +82,7 @@ func (v server) askTarget() error {
 	page := screen.Page{Title: "MCP server " + v.Name, Text: "Which command starts it? Quote a word that has a blank in it."}
 	if v.Remote {
 		page.Text = "What is its address?"
-	} else if strings.Contains(v.Target, "[hidden]") {
+	} else if strings.Contains(v.Target, config.Hidden) {
 		page.Text += " What is [hidden] keeps its value."
 	}
 	return v.Ask(screen.Question{Page: page, Value: v.Target}, func(typed string) error { return v.edit(wire.MCPChange{Target: typed}) })
@@ -131,7 +133,7 @@ func (v server) askValue(kind pairKind, old wire.MCPPair) error {
 	question := screen.Question{
 		Page:   screen.Page{Title: "MCP server " + v.Name, Text: "What is the value of " + old.Name + "? Write ${NAME} to take it from your environment at each use."},
 		Value:  old.Value,
-		Secret: v.Remote || secret.IsNamed(old.Name) || strings.Contains(old.Value, "[hidden]"),
+		Secret: v.Remote || secret.IsNamed(old.Name) || strings.Contains(old.Value, config.Hidden),
 	}
 	if strings.EqualFold(old.Name, "Authorization") {
 		question.Text += " Most servers want Bearer, a blank, and a token."
@@ -181,7 +183,7 @@ func (v server) logIn() error {
 }
 
 func (v server) remove() error {
-	page := screen.Page{Title: "MCP server " + v.Name, Text: "Delete " + v.Name + " from " + fromHome(v.Source) + ", with its variables and headers?"}
+	page := screen.Page{Title: "MCP server " + v.Name, Text: "Delete " + v.Name + " from " + dirs.Abbreviate(v.Source) + ", with its variables and headers?"}
 	if err := v.Confirm(page, "delete it"); err != nil {
 		return err
 	}

@@ -3,11 +3,10 @@ package flow
 import (
 	"cmp"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"kumi/lib/dirs"
 	"kumi/lib/exit"
 	"kumi/lib/skillset"
 	"kumi/util/configure/internal/call"
@@ -87,12 +86,7 @@ func (s *session) searchSkills() error {
 
 func (s *session) askSource() error {
 	page := screen.Page{Title: "Install a skill", Text: "Where is it? " + trustWarning}
-	return s.Ask(screen.Question{Page: page, Hint: "OWNER/REPO, a git URL or a folder"}, func(source string) error {
-		if inHome, found := strings.CutPrefix(source, "~/"); found {
-			source = filepath.Join(os.Getenv("HOME"), inHome)
-		}
-		return s.install(source)
-	})
+	return s.Ask(screen.Question{Page: page, Hint: "OWNER/REPO, a git URL or a folder"}, func(source string) error { return s.install(dirs.Expand(source)) })
 }
 
 func (s *session) install(source string) error {
@@ -160,7 +154,7 @@ func (s *session) refreshSkill(skill skillset.Skill) error {
 
 func (s *session) openSkill(skill skillset.Skill) error {
 	title := "Skill " + skill.Name
-	items := []screen.Item{{Label: "Read", Detail: fromHome(skill.Path), Do: func() error {
+	items := []screen.Item{{Label: "Read", Detail: dirs.Abbreviate(skill.Path), Do: func() error {
 		var shown struct {
 			Body string `json:"body"`
 		}
@@ -170,10 +164,10 @@ func (s *session) openSkill(skill skillset.Skill) error {
 		return s.Read(screen.Page{Title: title, Text: shown.Body})
 	}}}
 	if skill.Source != "" {
-		items = append(items, screen.Item{Label: "Refresh", Detail: "from " + fromHome(skill.Source), Do: func() error { return closing(s.refreshSkill(skill)) }})
+		items = append(items, screen.Item{Label: "Refresh", Detail: "from " + dirs.Abbreviate(skill.Source), Do: func() error { return closing(s.refreshSkill(skill)) }})
 	}
 	items = append(items, screen.Item{Label: "Remove", Do: func() error {
-		if err := s.Confirm(screen.Page{Title: title, Text: "Delete " + fromHome(skill.Path) + "?"}, "remove it"); err != nil {
+		if err := s.Confirm(screen.Page{Title: title, Text: "Delete " + dirs.Abbreviate(skill.Path) + "?"}, "remove it"); err != nil {
 			return err
 		}
 		_, err := s.changeSkills("Removing "+skill.Name, onSkill("skills remove", skill))
