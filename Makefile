@@ -57,4 +57,4 @@ lint:
 bench: build
 	go build $(FLAGS) -o bin/bench/ ./util/bench/...
 	@$(call recopy,bin/bench)
-	bin/bench/bench --bin bin $(CASE)
+	bin/bench/bench --bin bin $(OPTIONS) $(CASE)

@@ -11,10 +11,13 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"kumi/lib/dirs"
+	"kumi/lib/files"
 	"kumi/lib/sibling"
 	"kumi/lib/tool"
 	"kumi/util/bench/internal/cases"
+	"kumi/util/bench/internal/chart"
 	"kumi/util/bench/internal/isolate"
+	"kumi/util/bench/internal/measure"
 	"kumi/util/bench/internal/peers"
 	"kumi/util/bench/internal/rig"
 	"kumi/util/bench/internal/suite"
@@ -34,6 +37,7 @@ func main() {
 			&cli.BoolFlag{Name: "quick", Usage: "leave out the slow peers, on which no target depends"},
 			&cli.StringSliceFlag{Name: "without", Usage: "leave out `PEER`; may be repeated"},
 			&cli.IntFlag{Name: "rounds", Usage: "run `N` rounds of each case", HideDefault: true, Validator: tool.Positive[int]},
+			&cli.StringFlag{Name: "chart", Usage: "draw kumi's speed against its peers, as SVG, in `FILE`"},
 		},
 		Action:   run,
 		Commands: []*cli.Command{tasksCommand()},
@@ -62,7 +66,18 @@ func run(ctx context.Context, cmd *cli.Command) error {
 		os.Exit(finished.Status) // returning would print a second --json envelope
 	}
 	tool.SetData(ctx, "cases", results)
+	if file := cmd.String("chart"); file != "" && ctx.Err() == nil {
+		return errors.Join(err, saveChart(file, results))
+	}
 	return err
+}
+
+func saveChart(file string, results []measure.Result) error {
+	svg, err := chart.Draw(cases.Headlines, results)
+	if err != nil {
+		return err
+	}
+	return files.Replace(file, svg)
 }
 
 func findFolders(kumi, peerDir string) (folders rig.Folders, err error) {

@@ -1,11 +1,13 @@
 // Command canned is an MCP server that costs next to nothing, so that its
 // clients are what is measured. It answers each method with the result in the
-// file of that name, below the folder that is its argument.
+// file of that name, below the folder that is its argument. The last
+// notification is kept there, in the file heard.
 package main
 
 import (
 	"bufio"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -14,9 +16,11 @@ import (
 
 func main() {
 	results := map[string][]byte{}
-	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
+	requests := bufio.NewScanner(os.Stdin)
+	for requests.Buffer(nil, math.MaxInt); requests.Scan(); {
 		id, method := gjson.Get(requests.Text(), "id"), gjson.Get(requests.Text(), "method").Str
 		if !id.Exists() || method == "" {
+			_ = os.WriteFile(filepath.Join(os.Args[1], "heard"), requests.Bytes(), 0o600)
 			continue
 		}
 		if results[method] == nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -59,7 +60,9 @@ func talkTo(ctx context.Context, r *rig.Rig, client rig.Client, work func(talk) 
 	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
 		return rig.Sample{}, err
 	}
-	took, err := work(talk{stdin, bufio.NewScanner(stdout), started})
+	lines := bufio.NewScanner(stdout)
+	lines.Buffer(nil, math.MaxInt)
+	took, err := work(talk{stdin, lines, started})
 	return rig.Sample{Time: rig.InMilliseconds(took)}, cmp.Or(err, stdin.Close(), cmd.Wait())
 }
 

@@ -4,6 +4,7 @@
 package cases
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // All is every case, in the order in which they run.
-var All = []measure.Case{oneShot, oneShotHTTPS, stream, largeStdin, drivers, driversUsual, driversLarge, eachLine, agentSteps, agentOutputs, agentSandboxed, agentPrompt, agentLong, smallCalls, kumiList, kumiUsage, kumiDoctor, kumiTools, kumiCall, kumiComplete, chatGenerate, chatList, chatSearch, render, packTree, packRules, packTenfold, packSmall, applyOne, applyMany, checkpointTree, checkpointSmall, sandboxSmall, sandboxTree, mcpCall, mcpLarge, mcpTools, docSmall, docLarge, fetchSmall, fetchLarge, browseSmall, browseLarge, handsStart, handsResize, mouthStart, mouthEspeak, channelInMemory, channelOnDisk, channelIdle, channelMemory, wikiKeyword, wikiFused, wikiFusedWide, eyesSmall, eyesPhoto, acpStart, acpEvents, webStart, webOpen, webOpenLong, webStream, configureStart}
+var All = append([]measure.Case{oneShot, oneShotHTTPS, stream, largeStdin, drivers, driversUsual, driversLarge, eachLine, agentSteps, agentOutputs, agentSandboxed, agentPrompt, agentLong, smallCalls, kumiList, kumiUsage, kumiDoctor, kumiTools, kumiCall, kumiComplete, chatGenerate, chatList, chatSearch, render, packTree, packRules, packTenfold, packSmall, applyOne, applyMany, checkpointTree, checkpointSmall, sandboxSmall, sandboxTree, mcpCall, mcpLarge, mcpTools, docSmall, docLarge, fetchSmall, fetchLarge, browseSmall, browseLarge, handsStart, handsResize, mouthStart, mouthEspeak, channelInMemory, channelOnDisk, channelIdle, channelMemory, wikiKeyword, wikiFused, wikiFusedWide, eyesSmall, eyesPhoto, acpStart, acpEvents, webStart, webOpen, webOpenLong, webStream, configureStart}, growthCases()...)
 
 // Names lists the cases.
 func Names() string {
@@ -23,18 +24,22 @@ func Names() string {
 	return strings.Join(names, ", ")
 }
 
-// Named returns the cases with those names, or all of them for none.
+// Named returns the cases that those names or globs match, or all of them for none.
 func Named(names []string) ([]measure.Case, error) {
 	if len(names) == 0 {
 		return slices.Clone(All), nil
 	}
 	var chosen []measure.Case
 	for _, name := range names {
-		i := slices.IndexFunc(All, func(c measure.Case) bool { return c.Name == name })
-		if i < 0 {
+		before := len(chosen)
+		for _, c := range All {
+			if matches, _ := path.Match(name, c.Name); matches {
+				chosen = append(chosen, c)
+			}
+		}
+		if len(chosen) == before {
 			return nil, exit.Errorf(exit.Usage, "unknown case %.60q; use one of: %s", name, Names())
 		}
-		chosen = append(chosen, All[i])
 	}
 	return chosen, nil
 }

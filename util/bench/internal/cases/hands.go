@@ -62,8 +62,8 @@ func handsResizeCase() measure.Case {
 	return c
 }
 
-// scene is the colour at a place, whose coordinates run from 0 to 1.
-func scene(x, y float64) [3]float64 {
+// colourAt is the colour at a place, whose coordinates run from 0 to 1.
+func colourAt(x, y float64) [3]float64 {
 	return [3]float64{128 + 90*math.Sin(9*x+4*y), 128 + 90*math.Sin(7*y-3*x), 128 + 90*math.Cos(11*x*y)}
 }
 
@@ -72,7 +72,7 @@ func photo(width, height int) image.Image {
 	made, random := image.NewRGBA(image.Rect(0, 0, width, height)), rand.New(rand.NewPCG(1, 2))
 	for y := range height {
 		for x := range width {
-			c, grain := scene(float64(x)/float64(width), float64(y)/float64(height)), 14*random.Float64()-7
+			c, grain := colourAt(float64(x)/float64(width), float64(y)/float64(height)), 14*random.Float64()-7
 			made.SetRGBA(x, y, color.RGBA{uint8(c[0] + grain), uint8(c[1] + grain), uint8(c[2] + grain), 0xff})
 		}
 	}
@@ -89,7 +89,7 @@ func checkPhoto(encoded []byte, width, height int) error {
 	for y := 0; y < height; y += 37 {
 		for x := 0; x < width; x += 37 {
 			r, g, b, _ := scaled.At(x, y).RGBA()
-			want := scene(float64(x)/float64(width), float64(y)/float64(height))
+			want := colourAt(float64(x)/float64(width), float64(y)/float64(height))
 			if max(math.Abs(float64(r>>8)-want[0]), math.Abs(float64(g>>8)-want[1]), math.Abs(float64(b>>8)-want[2])) > 20 {
 				return fmt.Errorf("the result has the wrong colour at %d,%d", x, y)
 			}

@@ -66,10 +66,11 @@ type screen struct {
 
 // answer types keys once text has shown.
 func (s *screen) answer(text, keys string) error {
-	for buffer := make([]byte, 4096); !bytes.Contains(s.seen.Bytes(), []byte(text)); {
+	for buffer, searched := make([]byte, 4096), 0; !bytes.Contains(s.seen.Bytes()[searched:], []byte(text)); {
+		searched = max(0, s.seen.Len()-len(text))
 		n, err := s.Read(buffer)
 		if s.seen.Write(buffer[:n]); err != nil {
-			return fmt.Errorf("%q never showed in %q", text, s.seen.Bytes())
+			return fmt.Errorf("%q never showed, and the screen ends with %q", text, ending(s.seen.Bytes()))
 		}
 	}
 	_, err := s.WriteString(keys)

@@ -155,11 +155,7 @@ type webPage struct {
 	address string
 }
 
-func (p *webPage) open(ctx context.Context, r *rig.Rig, messages int) (err error) {
-	program, err := desktop.Chromium("")
-	if err != nil {
-		return fmt.Errorf("%w: there is no browser", errors.ErrUnsupported)
-	}
+func (p *webPage) open(ctx context.Context, r *rig.Rig, messages int) error {
 	writer, texts := prose.New(), make([]string, messages+1)
 	for i := range texts {
 		if texts[i] = writer.Text(messageSize); i%2 == 0 {
@@ -167,7 +163,29 @@ func (p *webPage) open(ctx context.Context, r *rig.Rig, messages int) (err error
 		}
 	}
 	texts[messages] += lastWords
-	if err := writeConversation(r, 0, texts); err != nil {
+	if err := cmp.Or(writeConversation(r, 0, texts), p.launch(ctx, r)); err != nil {
+		return err
+	}
+	p.address = p.origin + "/#/s/" + path.Base(conversationDir(0))
+	if err := chromedp.Do(p.tab, chromedp.Click(chromedp.CSS("nav a"))); err != nil {
+		return err
+	}
+	_, err := p.sample(drawnEnd)
+	return err
+}
+
+func findBrowser() (string, error) {
+	program, err := desktop.Chromium("")
+	if err != nil {
+		return "", fmt.Errorf("%w: there is no browser", errors.ErrUnsupported)
+	}
+	return program, nil
+}
+
+// launch starts web and a browser, which last as long as the rig.
+func (p *webPage) launch(ctx context.Context, r *rig.Rig) error {
+	program, err := findBrowser()
+	if err != nil {
 		return err
 	}
 	if p.runningWeb, err = launchWeb(ctx, r); err != nil {
@@ -176,12 +194,8 @@ func (p *webPage) open(ctx context.Context, r *rig.Rig, messages int) (err error
 	allocator, closeBrowser := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.WindowSize(1360, 860))...)
 	tab, closeTab := chromedp.NewContext(allocator)
 	r.AtClose(func() { closeTab(); closeBrowser(); p.stop() })
-	p.tab, p.address = tab, p.origin+"/#/s/"+path.Base(conversationDir(0))
-	if err := chromedp.Do(tab, chromedp.Navigate(p.origin+"/?token="+p.token), chromedp.Click(chromedp.CSS("nav a"))); err != nil {
-		return err
-	}
-	_, err = p.sample(drawnEnd)
-	return err
+	p.tab = tab
+	return chromedp.Do(tab, chromedp.Navigate(p.origin+"/?token="+p.token))
 }
 
 // sample takes the time from a script, and the memory of web and its children, with shared pages counted once.

@@ -17,6 +17,8 @@ import (
 type Case struct {
 	Name, Title string
 	Rounds      int
+	// Patience, if set, cuts the rounds of each entrant to about that long, with its preparation and checks.
+	Patience time.Duration
 	// RoundTrip, if set, puts the provider that far away, behind HTTPS.
 	RoundTrip time.Duration
 	// Needs, if set, is a program without which the case is skipped.

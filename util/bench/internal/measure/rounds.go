@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"kumi/util/bench/internal/rig"
 )
@@ -93,8 +94,11 @@ func (c Case) race(ctx context.Context, r *rig.Rig) []*runner {
 
 func (c Case) warmUp(ctx context.Context, r *rig.Rig, entrant Entrant) *runner {
 	runner := &runner{Entrant: entrant, share: c.Rounds}
+	started := time.Now()
 	runner.run(ctx, r)
-	if !c.judges(entrant.Name) {
+	if c.Patience > 0 {
+		runner.share = min(c.Rounds, int(c.Patience/max(time.Since(started), 1)))
+	} else if !c.judges(entrant.Name) {
 		runner.share = min(c.Rounds, int(sideBudget/max(runner.samples[0].Time, 1)))
 	}
 	if runner.share > 0 { // else the warm-up is its one round

@@ -124,6 +124,12 @@ func Growth(long, short string) Target {
 		figure: func(rows []Row) float64 { return megabytes(rows[0].Peak - rows[1].Peak) }}
 }
 
+// Swelling is how many times the peak of short that of long is.
+func Swelling(long, short string) Target {
+	return Target{name: "memory against " + short, entrants: []string{long, short}, format: "%.2fx",
+		figure: func(rows []Row) float64 { return float64(rows[0].Peak) / float64(rows[1].Peak) }}
+}
+
 // Connections is how many connections the entrant opens.
 func Connections(entrant string) Target {
 	return ofOne(entrant, "connections", "%.0f", func(row Row) float64 { return float64(row.Connections) })

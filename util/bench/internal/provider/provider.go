@@ -32,6 +32,8 @@ type Provider struct {
 	BaseURL string
 	// Authority is the certificate, in PEM, that an HTTPS client must trust.
 	Authority []byte
+	// AnyMethod gives the script every request, and not only each POST.
+	AnyMethod bool
 
 	server   *http.Server
 	listener net.Listener
@@ -110,7 +112,7 @@ func (p *Provider) countConnection(_ net.Conn, state http.ConnState) {
 func (p *Provider) serve(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.script == nil || r.Method != http.MethodPost {
+	if p.script == nil || r.Method != http.MethodPost && !p.AnyMethod {
 		http.NotFound(w, r)
 		return
 	}

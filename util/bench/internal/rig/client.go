@@ -33,6 +33,9 @@ var Bare = Client{program: "bare"}
 // Canned is the MCP server that answers from files.
 var Canned = Client{program: "canned"}
 
+// Meter runs its arguments, and writes what they cost to descriptor 3.
+var Meter = Client{program: "meter"}
+
 // Pi is that agent, which takes its task as the next argument.
 var Pi = Peer(peers.Pi, "--offline", "--no-session", "--provider", "mock", "--model", "m", "-p")
 
@@ -61,7 +64,7 @@ func (f Folders) find(c Client) (string, error) {
 	switch {
 	case c.Peer != nil:
 		return c.Peer.Path(f.Peers)
-	case c.IsBare(), c.program == Canned.program:
+	case c.IsBare(), c.program == Canned.program, c.program == Meter.program:
 		return built(f.Bench, c.program)
 	}
 	return built(f.Kumi, c.program)

@@ -49,6 +49,15 @@ func New(folders Folders, roundTrip time.Duration) (*Rig, error) {
 	return r, nil
 }
 
+// Twin sets up a second rig, which closes with this one.
+func (r *Rig) Twin() (*Rig, error) {
+	twin, err := New(r.folders, 0)
+	if err == nil {
+		r.AtClose(twin.Close)
+	}
+	return twin, err
+}
+
 // AtClose adds to what Close does. The last added runs first.
 func (r *Rig) AtClose(cleanup func()) { r.cleanups = append(r.cleanups, cleanup) }
 

@@ -98,7 +98,7 @@ func (r *Rig) Run(ctx context.Context, client Client, stdin string, script provi
 
 func (r *Rig) meter(cmd *exec.Cmd) (sample Sample, err error) {
 	program := cmd.Path
-	if cmd.Path, err = built(r.folders.Bench, "meter"); err != nil {
+	if cmd.Path, err = r.folders.find(Meter); err != nil {
 		return sample, err
 	}
 	figures, toFigures, err := os.Pipe()
