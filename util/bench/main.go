@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -55,7 +54,9 @@ func run(ctx context.Context, cmd *cli.Command) error {
 	}
 	for i, c := range chosen {
 		chosen[i] = c.Without(leftOut)
-		chosen[i].Rounds = cmp.Or(cmd.Int("rounds"), c.Rounds)
+		if rounds := cmd.Int("rounds"); rounds > 0 {
+			chosen[i].Rounds, chosen[i].Patience = rounds, 0
+		}
 	}
 	folders, err := findFolders(cmd.String("bin"), cmd.String("peers"))
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"kumi/lib/wire"
 	"kumi/util/bench/internal/measure"
 	"kumi/util/bench/internal/provider"
@@ -70,6 +72,7 @@ func (in input) asCase() measure.Case {
 			if err == nil {
 				err = large.furnish(ctx, twin, in.usual*tenfold, in.make)
 			}
+			unix.Sync() // or the first row that waits for the disk would pay for the input
 			return err
 		},
 	}
@@ -89,7 +92,7 @@ func (in input) asCase() measure.Case {
 type scene struct {
 	*rig.Rig
 	n int
-	// vars are for scripts and requests.
+	// vars are for scripts and requests: N, LAST for the last item's mark, URL for the provider, and the folders WORK, DATA and CONFIG.
 	vars map[string]string
 	// model gives the script for one run, and services the other replies by their path.
 	model    func() provider.Script

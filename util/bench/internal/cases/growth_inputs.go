@@ -168,7 +168,7 @@ func photograph(_ context.Context, s *scene) error {
 	var encoded bytes.Buffer
 	err := jpeg.Encode(&encoded, grainySky(width, width*3/4), &jpeg.Options{Quality: 85})
 	data := base64.StdEncoding.EncodeToString(encoded.Bytes())
-	s.vars["WIDTH"] = strconv.Itoa(width)
+	s.vars["WIDTH"], s.vars["HALF"] = strconv.Itoa(width), strconv.Itoa(width/2)
 	s.serve("/v1/images/generations", "application/json", `{"data":[{"b64_json":"`+data+`"}]}`)
 	s.services["/v1/images/edits"] = s.services["/v1/images/generations"]
 	return cmp.Or(err, s.put("photo.jpg", encoded.String()), s.put("photo.base64", data))

@@ -169,11 +169,13 @@ const listed = `(async () => {
 func inBrowser(name, script string) way {
 	return way{name: "web, " + name, run: func(ctx context.Context, s *scene) (sample rig.Sample, _ []byte, err error) {
 		if s.page.tab == nil {
-			err = s.page.launch(ctx, s.Rig)
+			if err = s.page.launch(ctx, s.Rig); err == nil {
+				err = chromedp.Do(s.page.tab, chromedp.Navigate("about:blank"))
+			}
 		}
 		if err == nil {
 			s.Provider.Play(s.serving(s.model()))
-			err = chromedp.Do(s.page.tab, chromedp.Navigate("about:blank"), chromedp.Navigate(s.page.origin+"/#/"))
+			err = chromedp.Do(s.page.tab, chromedp.Navigate(s.page.origin+"/#/"))
 		}
 		if err == nil {
 			sample, err = s.page.sample(script)
@@ -182,6 +184,7 @@ func inBrowser(name, script string) way {
 			return sample, nil, err
 		}
 		text, err := chromedp.Run(s.page.tab, chromedp.Evaluate[string]("document.body.textContent"))
-		return sample, []byte(text), err
+		// An open page would go on working while other rows are timed.
+		return sample, []byte(text), cmp.Or(err, chromedp.Do(s.page.tab, chromedp.Navigate("about:blank")))
 	}}
 }
