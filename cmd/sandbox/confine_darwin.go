@@ -3,22 +3,24 @@ package main
 import (
 	"context"
 	"net"
-	"os"
 	"syscall"
 
 	"kumi/cmd/sandbox/internal/job"
 	"kumi/cmd/sandbox/internal/plan"
 	"kumi/cmd/sandbox/internal/seatbelt"
+	"kumi/lib/files"
 )
 
 func actAsFirstProcess() {}
 
 func confined(ctx context.Context, options plan.Options, j *job.Job) (status syscall.WaitStatus, err error) {
 	// The path is short, as sockets in it need, and has no symlinks.
-	if options.Scratch, err = os.MkdirTemp("/private/tmp", "sandbox-"); err != nil {
+	scratch, err := files.NewScratch("/private/tmp", "sandbox-")
+	if err != nil {
 		return 0, err
 	}
-	defer os.RemoveAll(options.Scratch)
+	defer scratch.Remove()
+	options.Scratch = scratch.Path
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, err

@@ -29,7 +29,7 @@ func Replace(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), dirs.DirMode); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, dirs.FileMode, renameio.WithTempDir(filepath.Dir(path)))
+	return Write(path, content, dirs.FileMode)
 }
 
 // RenameToFree moves a file to the first free path of STEM.EXT, STEM-2.EXT and so on, and returns that.

@@ -1,14 +1,12 @@
 package outputs
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"unicode"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
 	"kumi/lib/files"
@@ -47,12 +45,7 @@ func create(stem, extension string, content []byte) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(stem), 0o777); err != nil {
 		return "", err
 	}
-	draft := filepath.Join(filepath.Dir(stem), ".kumi-"+rand.Text())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o666); err != nil {
-		return "", &fs.PathError{Op: "write", Path: stem + extension, Err: errors.Unwrap(err)}
-	}
-	return files.RenameToFree(draft, stem, extension)
+	return files.Create(stem, extension, content, 0o666)
 }
 
 func replace(path string, content []byte) error {
@@ -64,5 +57,5 @@ func replace(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	return files.Write(path, content, 0o666)
 }

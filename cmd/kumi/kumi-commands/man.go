@@ -14,6 +14,7 @@ import (
 	"kumi/cmd/kumi/internal/manual"
 	"kumi/lib/described"
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/term"
 	"kumi/lib/tool"
 )
@@ -57,16 +58,16 @@ func runMan(program *tool.Description, all []*tool.Description) error {
 	if err != nil {
 		return exit.Errorf(exit.Missing, "man is not installed; install it, or use --help")
 	}
-	dir, err := os.MkdirTemp("", "kumi-man")
+	dir, err := files.NewScratch("", "kumi-man-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	if err := manual.Write(dir, []*tool.Description{program}, all); err != nil {
+	defer dir.Remove()
+	if err := manual.Write(dir.Path, []*tool.Description{program}, all); err != nil {
 		return err
 	}
 	tool.OnInterrupt(func() {}) // the pager has its own use for Ctrl-C
-	man := exec.Command(path, filepath.Join(dir, manual.FileName(program)))
+	man := exec.Command(path, filepath.Join(dir.Path, manual.FileName(program)))
 	man.Stdin, man.Stdout, man.Stderr = os.Stdin, os.Stdout, os.Stderr
 	return man.Run()
 }

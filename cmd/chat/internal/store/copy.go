@@ -10,13 +10,15 @@ import (
 
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
+	"kumi/lib/files"
 )
 
 // Staged is a conversation that is being filled. Nothing lists it, so a failure
 // or a kill leaves no half conversation to be taken for a whole one.
 type Staged struct {
 	*Conversation
-	name string
+	name    string
+	scratch *files.Scratch
 }
 
 // Stage begins a conversation that will have this name, or with none the time. Discard must follow.
@@ -28,15 +30,15 @@ func Stage(name string) (*Staged, error) {
 	if name != "" && isDir(filepath.Join(parent, name)) {
 		return nil, existsError(name)
 	}
-	dir, err := os.MkdirTemp(parent, ".new-")
+	scratch, err := files.NewScratch(parent, ".new-")
 	if err != nil {
 		return nil, err
 	}
-	conversation, err := Open(dir)
+	conversation, err := Open(scratch.Path)
 	if err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
+		return nil, errors.Join(err, scratch.Remove())
 	}
-	return &Staged{conversation, name}, nil
+	return &Staged{conversation, name, scratch}, nil
 }
 
 // Publish gives the conversation its name, and returns its directory.
@@ -44,13 +46,17 @@ func (s *Staged) Publish() (string, error) {
 	if err := s.Close(); err != nil {
 		return "", err
 	}
-	return claim(s.name, func(dir string) error { return os.Rename(s.Dir, dir) })
+	dir, err := claim(s.name, func(dir string) error { return os.Rename(s.Dir, dir) })
+	if err == nil {
+		_ = s.scratch.Remove() // only its lock is left, which is now the conversation's
+	}
+	return dir, err
 }
 
 // Discard removes the conversation, unless it was published.
 func (s *Staged) Discard() {
 	_ = s.Close()
-	_ = os.RemoveAll(s.Dir)
+	_ = s.scratch.Remove()
 }
 
 // Exists reports whether an error says that a name is taken.

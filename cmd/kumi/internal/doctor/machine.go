@@ -10,6 +10,7 @@ import (
 
 	"kumi/lib/daemon"
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/sibling"
 	"kumi/lib/wire"
 )
@@ -20,14 +21,14 @@ type printed struct {
 
 // inScratch tries something within the timeout, with a folder of its own in parent.
 func (d *Doctor) inScratch(ctx context.Context, parent string, try func(ctx context.Context, folder string) Finding) []Finding {
-	folder, err := os.MkdirTemp(parent, "doctor")
+	folder, err := files.NewScratch(parent, "doctor")
 	if err != nil {
 		return []Finding{faultOf(err, "make "+parent+" a folder that you can write in")}
 	}
-	defer os.RemoveAll(folder)
+	defer folder.Remove()
 	ctx, stop := d.limited(ctx)
 	defer stop()
-	return []Finding{try(ctx, folder)}
+	return []Finding{try(ctx, folder.Path)}
 }
 
 func (d *Doctor) checkSandbox(ctx context.Context) []Finding {

@@ -4,28 +4,37 @@
 package scratch
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
 	"syscall"
 
 	"kumi/lib/dirs"
+	"kumi/lib/files"
 )
 
 // Dir is the folder's path.
 type Dir string
 
-// Name chooses a folder, and does not make it yet.
+const prefix = "kumi-shell-"
+
+// held keeps the folder locked for as long as this process lives.
+var held struct {
+	sync.Mutex
+	folder *files.Scratch
+}
+
+// Name chooses a folder, and does not make it yet. It clears away those of shells that were killed.
 func Name() Dir {
 	base, err := filepath.Abs(os.TempDir())
 	if err != nil {
 		base = "/tmp"
 	}
-	return Dir(filepath.Join(base, "kumi-shell-"+strings.ToLower(rand.Text()[:12])))
+	go files.Sweep(base, prefix) // the start does not wait for a crowded folder
+	return Dir(files.ScratchName(base, prefix))
 }
 
 // Path returns where the file called name is.
@@ -33,9 +42,13 @@ func (d Dir) Path(name string) string { return filepath.Join(string(d), name) }
 
 // Open opens a file for writing, as it is or newly made.
 func (d Dir) Open(name string) (*os.File, error) {
+	held.Lock()
+	defer held.Unlock()
 	info, err := os.Lstat(string(d))
 	if errors.Is(err, fs.ErrNotExist) {
-		err = os.MkdirAll(string(d), dirs.DirMode)
+		if err = os.MkdirAll(filepath.Dir(string(d)), dirs.DirMode); err == nil {
+			held.folder, err = files.MakeScratch(string(d))
+		}
 	} else if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid()) {
 		err = fmt.Errorf("%s is not a folder that you own", d)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"kumi/lib/confine"
 	"kumi/lib/dirs"
+	"kumi/lib/files"
 	"kumi/util/browse/internal/cdp"
 )
 
@@ -68,7 +69,7 @@ type Process struct {
 	cdp.Transport
 	// Scratch is a private folder that goes when the browser does.
 	Scratch string
-	lock    *os.File
+	scratch *files.Scratch
 	group   int
 	ended   chan struct{}
 }
@@ -76,10 +77,10 @@ type Process struct {
 // Start starts one. Stop must follow.
 func Start(options Options) (_ *Process, err error) {
 	p := &Process{ended: make(chan struct{})}
-	if p.lock, err = makeScratch(); err != nil {
+	if p.scratch, err = makeScratch(); err != nil {
 		return nil, err
 	}
-	p.Scratch = p.lock.Name()
+	p.Scratch = p.scratch.Path
 	cmd, err := options.command(p.Scratch)
 	if err == nil {
 		err = p.run(cmd)

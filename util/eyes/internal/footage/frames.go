@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"kumi/lib/files"
 )
 
 // Frame is a JPEG, and when it shows.
@@ -122,18 +125,18 @@ func fit(side int) string {
 
 // Shrink returns the video as a small MP4 with its sound, or nil if that is still larger than most.
 func (r *Recording) Shrink(ctx context.Context, side, most int) ([]byte, error) {
-	file, err := os.CreateTemp("", "kumi-eyes-")
+	scratch, err := files.NewScratch("", "kumi-eyes-")
 	if err != nil {
 		return nil, err
 	}
-	_ = file.Close()
-	defer os.Remove(file.Name())
+	defer scratch.Remove()
+	file := filepath.Join(scratch.Path, "small.mp4")
 	// Gemini looks at one frame a second.
 	if _, err := r.run(ctx, "ffmpeg", nil, "-map", "0:V:0", "-map", "0:a:0?", "-map_metadata", "-1", "-vf", "fps=2,"+fit(side), "-pix_fmt", "yuv420p",
-		"-preset", "veryfast", "-crf", "26", "-ac", "1", "-b:a", "48k", "-fs", strconv.Itoa(most), "-f", "mp4", "-y", "file:"+file.Name()); err != nil {
+		"-preset", "veryfast", "-crf", "26", "-ac", "1", "-b:a", "48k", "-fs", strconv.Itoa(most), "-f", "mp4", "-y", "file:"+file); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(file.Name())
+	data, err := os.ReadFile(file)
 	if len(data) >= most {
 		return nil, nil
 	}

@@ -3,7 +3,6 @@ package subject
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/input"
 	"kumi/lib/source"
 	"kumi/lib/term"
@@ -45,8 +45,8 @@ type File struct {
 	// IsCut is true of a WAV or AVI file that lacks its end, which ffmpeg would take for a shorter recording.
 	IsCut bool
 
-	path        string
-	isTemporary bool
+	path    string
+	scratch *files.Scratch
 }
 
 // Open must be followed by Close.
@@ -137,11 +137,10 @@ func (f *File) Path() (string, error) {
 	if f.path != "" {
 		return f.path, nil
 	}
-	file, err := os.CreateTemp("", "kumi-eyes-")
+	scratch, err := files.NewScratch("", "kumi-eyes-")
 	if err == nil {
-		f.path, f.isTemporary = file.Name(), true
-		_, err = file.Write(f.Data)
-		err = cmp.Or(err, file.Close())
+		f.path, f.scratch = filepath.Join(scratch.Path, "copy"), scratch
+		err = os.WriteFile(f.path, f.Data, 0o600)
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot keep a copy of %s: %w; set TMPDIR to a folder with room", f.Name, err)
@@ -151,7 +150,7 @@ func (f *File) Path() (string, error) {
 
 // Close removes any copy.
 func (f *File) Close() {
-	if f.isTemporary {
-		_ = os.Remove(f.path)
+	if f.scratch != nil {
+		_ = f.scratch.Remove()
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"kumi/lib/files"
 )
 
 // sayVoices reads lines such as "Bad News   en_US    # The light you see…".
@@ -33,12 +35,12 @@ func chooseSay(ctx context.Context, options Options) (voice string, found bool, 
 }
 
 func speakSay(ctx context.Context, text, voice string, speed float64) ([]byte, error) {
-	folder, err := os.MkdirTemp("", "kumi-say-")
+	folder, err := files.NewScratch("", "kumi-mouth-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
-	file := filepath.Join(folder, "part.wav") // say cannot write WAV to a pipe
+	defer folder.Remove()
+	file := filepath.Join(folder.Path, "part.wav") // say cannot write WAV to a pipe
 	say := exec.CommandContext(ctx, "say", "-f", "-", "-o", file, "--file-format=WAVE", "--data-format=LEI16@22050")
 	if voice != "" {
 		say.Args = append(say.Args, "-v", voice)

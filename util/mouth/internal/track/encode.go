@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kumi/lib/exit"
+	"kumi/lib/files"
 )
 
 // Types lists what a track can be saved as. All but the first need ffmpeg.
@@ -25,12 +26,12 @@ func CanEncode(extension string) error {
 
 // Encode returns a WAV file in the format that an extension stands for.
 func Encode(ctx context.Context, content []byte, extension string) ([]byte, error) {
-	folder, err := os.MkdirTemp("", "kumi-mouth-")
+	folder, err := files.NewScratch("", "kumi-mouth-")
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(folder)
-	file := filepath.Join(folder, "speech"+strings.ToLower(extension)) // in a pipe, ffmpeg could not write the length
+	defer folder.Remove()
+	file := filepath.Join(folder.Path, "speech"+strings.ToLower(extension)) // in a pipe, ffmpeg could not write the length
 	ffmpeg := exec.CommandContext(ctx, "ffmpeg", "-v", "error", "-f", "wav", "-i", "pipe:0", "file:"+file)
 	ffmpeg.Stdin = bytes.NewReader(content)
 	if said, err := ffmpeg.CombinedOutput(); err != nil {

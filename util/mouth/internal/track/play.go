@@ -3,15 +3,16 @@ package track
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/util/mouth/internal/wav"
 )
 
@@ -52,18 +53,18 @@ func (p *Player) Play(ctx context.Context, sound wav.Sound) {
 }
 
 func (p *Player) play(ctx context.Context, sound wav.Sound) error {
-	file, err := os.CreateTemp("", "kumi-mouth-*.wav")
+	folder, err := files.NewScratch("", "kumi-mouth-")
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(sound.File())
-	if err = errors.Join(err, file.Close()); err != nil {
+	defer folder.Remove()
+	file := filepath.Join(folder.Path, "part.wav")
+	if err := os.WriteFile(file, sound.File(), 0o600); err != nil {
 		return err
 	}
 	// One may be installed whose sound server does not run.
 	for ; ; p.left = p.left[1:] {
-		if err = run(ctx, p.left[0], file.Name()); err == nil || p.proven || len(p.left) == 1 || ctx.Err() != nil {
+		if err = run(ctx, p.left[0], file); err == nil || p.proven || len(p.left) == 1 || ctx.Err() != nil {
 			p.proven = true
 			return err
 		}

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path"
 	"strconv"
 	"strings"
+
+	"kumi/lib/files"
 )
 
 const maxEntries = 500_000
@@ -24,7 +25,7 @@ type commitTree struct {
 	requests io.WriteCloser
 	replies  *bufio.Reader
 	// scratch is the repository that was fetched.
-	scratch string
+	scratch *files.Scratch
 }
 
 var gitModes = map[string]fs.FileMode{"040000": fs.ModeDir, "120000": fs.ModeSymlink, "160000": fs.ModeIrregular, "100755": 0o755}
@@ -65,8 +66,8 @@ func (g git) index(ctx context.Context, commit string) (map[string][]node, error
 	return folders, nil
 }
 
-func openCommit(ctx context.Context, g git, commit string) (_ *commitTree, err error) {
-	t := &commitTree{scratch: g.dir, objects: g.command(ctx, "cat-file", "--batch")}
+func openCommit(ctx context.Context, g git, commit string, scratch *files.Scratch) (_ *commitTree, err error) {
+	t := &commitTree{scratch: scratch, objects: g.command(ctx, "cat-file", "--batch")}
 	if t.folders, err = g.index(ctx, commit); err != nil {
 		return nil, err
 	}
@@ -97,5 +98,5 @@ func (t *commitTree) Close() error {
 	_ = t.requests.Close()
 	_ = t.objects.Cancel()
 	_ = t.objects.Wait()
-	return os.RemoveAll(t.scratch)
+	return t.scratch.Remove()
 }

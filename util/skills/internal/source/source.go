@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"kumi/lib/files"
 )
 
 const (
@@ -57,16 +59,16 @@ func Open(ctx context.Context, address Address, offline bool) (*Source, error) {
 		s.tree = folderTree{root}
 		return s, err
 	}
-	scratch, err := os.MkdirTemp("", "kumi-skills-")
+	scratch, err := files.NewScratch("", "kumi-skills-")
 	if err != nil {
 		return nil, err
 	}
-	g := git{dir: scratch, settings: []string{"safe.bareRepository=all"}, protocols: strings.Join(transports, ":")}
+	g := git{dir: scratch.Path, settings: []string{"safe.bareRepository=all"}, protocols: strings.Join(transports, ":")}
 	if s.commit, err = g.fetch(ctx, &s.Address, offline); err == nil {
-		s.tree, err = openCommit(ctx, g, s.commit)
+		s.tree, err = openCommit(ctx, g, s.commit, scratch)
 	}
 	if err != nil {
-		_ = os.RemoveAll(scratch)
+		_ = scratch.Remove()
 		return nil, err
 	}
 	return s, nil
