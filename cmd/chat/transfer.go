@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -166,19 +165,18 @@ func readSource(ctx context.Context, source string) (string, error) {
 	} else if term.Is(file) {
 		return "", exit.Errorf(exit.Usage, "there is nothing to import; give a file or a directory, or pipe one in")
 	}
-	tooLarge := exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; import a part of it", source, maxImport>>20)
-	if info, err := file.Stat(); err == nil && info.Size() > maxImport {
-		return "", tooLarge
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
 	}
 	var content []byte
 	if err := input.Cancellable(ctx, func() (err error) {
-		content, err = io.ReadAll(io.LimitReader(file, maxImport+1))
+		content, err = wire.ReadAll(file, info.Size(), maxImport)
 		return err
-	}); err != nil {
+	}); errors.Is(err, wire.ErrTooLarge) {
+		return "", exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; import a part of it", source, maxImport>>20)
+	} else if err != nil {
 		return "", err
-	}
-	if len(content) > maxImport {
-		return "", tooLarge
 	}
 	return input.Decode(source, content)
 }

@@ -53,7 +53,7 @@ func pull(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	store := weights.Store{Hub: hub.New(key.Value, settings.Offline), Alive: func() {}}
+	store := weights.Store{Hub: hub.New(key.Value, settings.Offline, tool.Seconds(settings.IdleTimeout)), Alive: func() {}}
 	path, err := store.Get(ctx, strings.TrimPrefix(cmd.Args().First(), provider+"/"))
 	if err == nil {
 		_, err = fmt.Fprintln(cmd.Writer, path)

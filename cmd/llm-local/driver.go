@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"os"
 
 	"github.com/urfave/cli/v3"
@@ -60,7 +61,7 @@ func (d *driver) start(ctx context.Context, model string, embeds bool, emit rpc.
 		return nil, err
 	}
 	store := weights.Store{
-		Hub:   hub.New(d.settings.Key, d.settings.Offline),
+		Hub:   hub.New(d.settings.Key, d.settings.Offline, math.MaxInt64), // llm gives up once Alive falls silent
 		Alive: func() { _ = emit("progress", wire.Text{Text: "getting the weights"}) },
 	}
 	path, err := store.Get(ctx, model)

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -103,17 +104,16 @@ func (a *API) Ask(ctx context.Context, path string, body []byte) (gjson.Result, 
 
 // Document reads a response that is one JSON document.
 func Document(ctx context.Context, body io.Reader) (gjson.Result, error) {
-	var content strings.Builder
-	if _, err := io.Copy(&content, io.LimitReader(body, maxDocument+1)); err != nil {
+	content, err := wire.ReadAll(body, 0, maxDocument)
+	if errors.Is(err, wire.ErrTooLarge) {
+		return gjson.Result{}, wire.Failf(wire.KindOther, "the reply is larger than the limit of %d MB; ask for less at once", maxDocument>>20)
+	} else if err != nil {
 		return gjson.Result{}, Broken(ctx, err)
 	}
-	if content.Len() > maxDocument {
-		return gjson.Result{}, wire.Failf(wire.KindOther, "the reply is larger than the limit of %d MB; ask for less at once", maxDocument>>20)
-	}
-	if !gjson.Valid(content.String()) {
+	if !gjson.ValidBytes(content) {
 		return gjson.Result{}, wire.Failf(wire.KindConfig, "the reply is not JSON; check base_url")
 	}
-	return gjson.Parse(content.String()), nil
+	return gjson.ParseBytes(content), nil
 }
 
 // Drain reads what follows a stream's end marker: only a response that is read

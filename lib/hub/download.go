@@ -80,7 +80,7 @@ func (h Hub) complete(ctx context.Context, file File, part *os.File, progress Pr
 		progress.Skip(have)
 		return nil
 	}
-	ctx, stall := httpapi.Watch(ctx, patience, errStalled)
+	ctx, stall := httpapi.Watch(ctx, h.patience, h.stalled())
 	defer stall.Stop()
 	byteRange := ""
 	if have > 0 {

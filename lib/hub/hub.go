@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -25,11 +24,7 @@ const (
 	defaultEndpoint = "https://huggingface.co"
 	maxRedirects    = 10
 	maxPages        = 100
-	// patience is how long the hub may send nothing. A mirror fetches a whole file before it answers.
-	patience = 5 * time.Minute
 )
-
-var errStalled = wire.Failf(wire.KindNetwork, "the server sent nothing for %v; try again, and the download resumes", patience)
 
 // Hub is Hugging Face, or the mirror that HF_ENDPOINT names.
 type Hub struct {
@@ -39,18 +34,24 @@ type Hub struct {
 	// variable names a mirror in place of endpoint.
 	endpoint, variable, token string
 	offline, isFolder         bool
+	// patience is how long the hub may send nothing. A mirror fetches a whole file before it answers.
+	patience time.Duration
+}
+
+func (h Hub) stalled() error {
+	return wire.Failf(wire.KindNetwork, "the server sent nothing for %v; try again, and the download resumes, or raise idle_timeout", h.patience)
 }
 
 // New returns the hub. If offline is set, only one on loopback will answer.
-func New(token string, offline bool) Hub {
-	h := Folder(defaultEndpoint, "HF_ENDPOINT", offline)
+func New(token string, offline bool, patience time.Duration) Hub {
+	h := Folder(defaultEndpoint, "HF_ENDPOINT", offline, patience)
 	h.token, h.isFolder, h.Otherwise = token, false, "check the name, or set HF_TOKEN if it is gated or private"
 	return h
 }
 
 // Folder returns a place that has each file directly under address, or under what variable names. It lists none.
-func Folder(address, variable string, offline bool) Hub {
-	return Hub{endpoint: strings.TrimSuffix(cmp.Or(os.Getenv(variable), address), "/"), variable: variable, offline: offline, isFolder: true}
+func Folder(address, variable string, offline bool, patience time.Duration) Hub {
+	return Hub{endpoint: strings.TrimSuffix(cmp.Or(os.Getenv(variable), address), "/"), variable: variable, offline: offline, isFolder: true, patience: patience}
 }
 
 // File is a file of a repository. Its Path is the hub's word, and not fit for use on disk.
@@ -67,7 +68,7 @@ type File struct {
 
 // Files lists repo, which is OWNER/NAME.
 func (h Hub) Files(ctx context.Context, repo string) ([]File, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errStalled)
+	ctx, cancel := context.WithTimeoutCause(ctx, h.patience, h.stalled())
 	defer cancel()
 	var files []File
 	address := h.endpoint + "/api/models/" + repo + "/tree/main?recursive=true"
@@ -96,8 +97,10 @@ func (h Hub) page(ctx context.Context, repo, address string) (files []File, next
 		return nil, "", err
 	}
 	defer response.Body.Close()
-	content, err := io.ReadAll(io.LimitReader(response.Body, wire.MaxEvent))
-	if err != nil {
+	content, err := wire.ReadAll(response.Body, response.ContentLength, wire.MaxEvent)
+	if errors.Is(err, wire.ErrTooLarge) {
+		return nil, "", wire.Failf(wire.KindOther, "the list of files for %s is larger than the limit of %d MB; check HF_ENDPOINT", repo, wire.MaxEvent>>20)
+	} else if err != nil {
 		return nil, "", httpapi.Unreachable(ctx, err)
 	}
 	if wire.Decode(content, &files) != nil {

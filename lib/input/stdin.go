@@ -39,11 +39,11 @@ type Prompt struct {
 
 // Read returns the whole prompt.
 func (p Prompt) Read(ctx context.Context) (string, error) {
-	var text strings.Builder
-	if err := p.Copy(ctx, func(piece []byte) { text.Write(piece) }); err != nil {
+	var pieces []string // a buffer that grows would take several times the memory
+	if err := p.Copy(ctx, func(piece []byte) { pieces = append(pieces, string(piece)) }); err != nil {
 		return "", err
 	}
-	return text.String(), nil
+	return strings.Join(pieces, ""), nil
 }
 
 // Copy passes the prompt to each, in pieces of valid UTF-8. An empty prompt is an error.

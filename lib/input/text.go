@@ -121,12 +121,11 @@ func File(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, wire.MaxPrompt+1))
-	if err != nil {
-		return "", err
-	}
-	if len(content) > wire.MaxPrompt {
+	content, err := wire.ReadAll(file, 0, wire.MaxPrompt)
+	if errors.Is(err, wire.ErrTooLarge) {
 		return "", tooLarge(path)
+	} else if err != nil {
+		return "", err
 	}
 	return Decode(path, content)
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -140,11 +141,11 @@ func (s *Service) sendOnce(ctx context.Context, request Request) (Reply, error) 
 	if response.StatusCode/100 != 2 {
 		return failed, httpapi.Rejected(response)
 	}
-	data, err := io.ReadAll(io.LimitReader(io.TeeReader(response.Body, stall), longestAnswer+1))
-	if err != nil {
-		return failed, httpapi.Broken(ctx, err)
-	} else if len(data) > longestAnswer {
+	data, err := wire.ReadAll(io.TeeReader(response.Body, stall), response.ContentLength, longestAnswer)
+	if errors.Is(err, wire.ErrTooLarge) {
 		return failed, fmt.Errorf("the answer is over %d MB; ask for less at once", longestAnswer>>20)
+	} else if err != nil {
+		return failed, httpapi.Broken(ctx, err)
 	}
 	if s.Dialect == config.MiniMax {
 		if failure := miniMaxFailure(data); failure != nil {

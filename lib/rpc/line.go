@@ -108,15 +108,17 @@ func (w *writer) send(id, kind string, body any) error {
 
 // readLines calls each for every line that is not blank, until the input ends.
 func readLines(r io.Reader, each func(Line)) error {
-	// Room is given back after each line, so that the limit is that of one.
-	limited := &io.LimitedReader{R: r}
-	lines := bufio.NewReaderSize(limited, 64<<10)
+	lines := bufio.NewReaderSize(r, 64<<10)
 	for {
-		limited.N = maxLine
-		text, err := lines.ReadBytes('\n')
-		if err != nil && limited.N == 0 {
-			return fmt.Errorf("a line is longer than %d MB; send less at once", maxLine>>20)
+		// Unlike ReadBytes, this can refuse a line before it has been joined.
+		var pieces [][]byte
+		text, err := lines.ReadSlice('\n')
+		for ; errors.Is(err, bufio.ErrBufferFull); text, err = lines.ReadSlice('\n') {
+			if pieces = append(pieces, bytes.Clone(text)); len(pieces)*lines.Size() >= maxLine {
+				return fmt.Errorf("a line is longer than %d MB; send less at once", maxLine>>20)
+			}
 		}
+		text = bytes.Join(append(pieces, text), nil)
 		if text = bytes.TrimSpace(text); len(text) > 0 {
 			each(Line{Type: gjson.GetBytes(text, "type").Str, JSON: text, id: gjson.GetBytes(text, "id").Raw})
 		}

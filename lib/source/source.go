@@ -2,9 +2,9 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -88,11 +88,8 @@ func File(path string) (Content, error) {
 
 // readAll refuses at once if the announced size is over the limit.
 func readAll(name string, r io.Reader, announced, limit int64) ([]byte, error) {
-	if announced <= limit {
-		data := bytes.NewBuffer(make([]byte, 0, max(announced, 0)+bytes.MinRead))
-		if size, err := data.ReadFrom(io.LimitReader(r, limit+1)); err != nil || size <= limit {
-			return data.Bytes(), err
-		}
+	if data, err := wire.ReadAll(r, announced, limit); !errors.Is(err, wire.ErrTooLarge) {
+		return data, err
 	}
 	return nil, exit.Errorf(exit.Usage, "%s is larger than the limit of %d MB; use a part of it", name, limit>>20)
 }

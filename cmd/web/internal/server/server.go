@@ -4,7 +4,6 @@ package server
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"sync"
 
@@ -96,8 +95,8 @@ type none struct{}
 // api makes a handler of a function from a request's JSON to the answer's.
 func api[Body any](serve func(*http.Request, Body) (any, error)) http.HandlerFunc {
 	return raw(func(w http.ResponseWriter, r *http.Request) error {
-		content, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mostBody))
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		content, err := wire.ReadAll(r.Body, r.ContentLength, mostBody)
+		if errors.Is(err, wire.ErrTooLarge) {
 			return exit.Errorf(exit.Usage, "a message may have %d MB with its attachments; send less", wire.MaxAttachment>>20)
 		} else if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"kumi/lib/dirs"
 	"kumi/lib/hub"
 	"kumi/lib/meter"
+	"kumi/lib/tool"
 )
 
 // release is where these ONNX exports are published. Hugging Face has only private persons' copies of them, which may go at any time.
@@ -72,7 +73,7 @@ func (m Model) download(ctx context.Context, to string) error {
 	if err != nil {
 		return err
 	}
-	from := hub.Folder(release, mirrorVariable, settings.Offline)
+	from := hub.Folder(release, mirrorVariable, settings.Offline, tool.Seconds(settings.IdleTimeout))
 	from.Otherwise = "name a copy of " + m.file.Path + " with --weights, or a mirror with " + mirrorVariable
 	if err := from.Allowed(m.file.Repo); err != nil {
 		return err
