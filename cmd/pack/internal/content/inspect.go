@@ -41,6 +41,9 @@ type File struct {
 	kept []byte
 }
 
+// Size is about how many bytes of text it has.
+func (f *File) Size() int64 { return max(f.size, int64(len(f.kept))) }
+
 // Marks are the things in a file that could pass for a format's own.
 type Marks struct {
 	Backticks int32

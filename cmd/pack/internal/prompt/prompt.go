@@ -6,7 +6,6 @@ package prompt
 import (
 	"bytes"
 	"context"
-	"io"
 	"strconv"
 
 	"kumi/cmd/pack/internal/content"
@@ -20,7 +19,7 @@ const (
 	JSON     = "json"
 )
 
-const writeSize = 64 << 10
+const writeSize = 512 << 10
 
 // Style is how a prompt should look.
 type Style struct {
@@ -80,27 +79,6 @@ func (out *output) flushIfFull() error {
 	if len(out.pending) < writeSize {
 		return nil
 	}
-	return out.flush()
-}
-
-// Write writes the whole prompt.
-func (p *Prompt) Write(ctx context.Context, w io.Writer) error {
-	out := &output{send: func(text []byte) error {
-		if _, err := w.Write(text); err != nil {
-			return err
-		}
-		return context.Cause(ctx)
-	}}
-	if err := p.format.start(out, p.files); err != nil {
-		return err
-	}
-	var reader content.Reader
-	for i := range p.files {
-		if err := p.writeFile(out, &reader, i); err != nil {
-			return err
-		}
-	}
-	p.format.end(out)
 	return out.flush()
 }
 
