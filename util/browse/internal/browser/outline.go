@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -107,11 +108,26 @@ func (j *job) outline(links bool) (*outline, error) {
 	}
 }
 
-func (f frame) survey(ctx context.Context, links bool) (gjson.Result, error) {
+// edition is a document's lines as its script last gave them. It sends only those that differ, since
+// DevTools takes a third as long to pass on a large page's text as the script takes to find it.
+type edition struct {
+	name  string
+	lines []string
+}
+
+func (e *edition) revise(found gjson.Result) {
+	head, tail := e.lines[:found.Get("head").Int()], e.lines[len(e.lines)-int(found.Get("tail").Int()):]
+	e.name, e.lines = found.Get("edition").Str, slices.Concat(head, slices.Collect(strings.Lines(found.Get("text").Str)), tail)
+}
+
+func (f frame) survey(ctx context.Context, links bool, known *edition) (gjson.Result, error) {
 	for depth := 0; ; depth++ {
-		found, err := f.call(ctx, "outline", links)
-		if err != nil || found.Get("unknown").Int() == 0 || depth == mostDepth {
+		found, err := f.call(ctx, "outline", links, known.name)
+		if err != nil {
 			return found, err
+		}
+		if known.revise(found); found.Get("unknown").Int() == 0 || depth == mostDepth {
+			return found, nil
 		}
 		if learnt, err := f.enlighten(ctx); err != nil || !learnt {
 			return found, err
@@ -120,7 +136,11 @@ func (f frame) survey(ctx context.Context, links bool) (gjson.Result, error) {
 }
 
 func (j *job) outlineOf(ctx context.Context, in frame, owner *element, links bool, depth int) (*outline, error) {
-	found, err := in.survey(ctx, links)
+	known := &j.tab.edition
+	if owner != nil {
+		known = &edition{}
+	}
+	found, err := in.survey(ctx, links, known)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +155,7 @@ func (j *job) outlineOf(ctx context.Context, in frame, owner *element, links boo
 		number, _ := strconv.Atoi(id[1:])
 		return element{handle{o.token, number}, in, owner}
 	}
-	for line := range strings.Lines(found.Get("text").Str) {
+	for _, line := range known.lines {
 		parts := strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 		if len(parts) == 4 && strings.HasPrefix(parts[1], "f") {
 			o.lines = append(o.lines, j.enterFrame(ctx, o, at(parts[1]), parts[2], parts[3], links, depth+1)...)

@@ -37,8 +37,9 @@ type tab struct {
 	progress
 
 	// The rest is touched only by the command that has the desk.
-	shown *outline
-	refs  references
+	shown   *outline
+	refs    references
+	edition edition
 }
 
 func (b *Browser) tabWithID(id string) *tab {

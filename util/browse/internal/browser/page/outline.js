@@ -3,6 +3,16 @@
 const unread = new Set(['script', 'style', 'noscript', 'template', 'head', 'defs', 'desc', 'symbol', 'metadata', 'canvas', 'video', 'audio']);
 const motion = /^(opacity|visibility|display|transform|translate|scale|top|left|right|bottom|margin|grid|(max|min)?(width|height))/i;
 
+/** A computed style follows its element, and making one costs more than reading it. @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
+
+/** @param {Element} element */
+function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, style = getComputedStyle(element));
+  return style;
+}
+
 class Lines {
   /** @type {string[]} */
   done = [];
@@ -69,14 +79,14 @@ class Outliner {
   }
 
   /** @param {Element} element @param {boolean} pointing whether the pointer is a hand around it */
-  element(element, pointing, style = getComputedStyle(element)) {
-    const tag = element.localName, out = this.out;
-    if (unread.has(tag)) return;
-    const display = style.display;
-    if (display === 'none' || display !== 'inline' && style.contentVisibility === 'hidden') return;
+  element(element, pointing, separator = '') {
+    const tag = element.localName, out = this.out, style = styleOf(element), display = style.display;
+    if (display === 'none') return;
+    if (separator) out.add(separator);
+    if (unread.has(tag) || display !== 'inline' && style.contentVisibility === 'hidden') return;
     if (tag === 'br') return out.end();
     if (isFrame(element)) return this.frame(element);
-    if (!closedRoots.has(element) && !element.shadowRoot && (tag.includes('-') || tag === 'div' && !element.firstChild && element.clientHeight > 0)) this.unknown.push(element);
+    if ((tag.includes('-') || tag === 'div' && !element.firstChild && element.clientHeight > 0) && !closedRoots.has(element) && !element.shadowRoot) this.unknown.push(element);
     const block = !/^(inline|contents|ruby|math)/.test(display), hand = style.cursor === 'pointer', shown = style.visibility === 'visible';
     if (block) out.end();
     const prefix = out.joined ? '' : /^h[1-6]$/.test(tag) ? '#'.repeat(Number(tag[1])) + ' ' : tag === 'li' ? this.bullet(element, style) : '';
@@ -108,7 +118,7 @@ class Outliner {
     if (tag === 'img' || tag === 'svg' && element.hasAttribute('aria-label')) {
       const alt = tidy(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
       if (alt && !out.muted) out.add(this.inControl ? ` ${alt} ` : `![${alt}]`);
-    } else if (element instanceof HTMLLabelElement && element.control && isField(element.control)) {
+    } else if (tag === 'label' && element instanceof HTMLLabelElement && element.control && isField(element.control)) {
       // A styled checkbox or file field is hidden, and its label stands in for it.
       const field = element.control, named = labelOf(field).includes(tidy(wordsOf(element)));
       if (!isShown(field)) this.control(field, roleOf(field, false), style);
@@ -131,11 +141,7 @@ class Outliner {
     const out = this.out;
     out.joined++;
     for (const cell of childrenOf(row)) {
-      if (!(cell instanceof Element)) continue;
-      const style = getComputedStyle(cell);
-      if (style.display === 'none') continue;
-      out.add(' | ');
-      this.element(cell, pointing, style);
+      if (cell.nodeType === Node.ELEMENT_NODE) this.element(/** @type {Element} */ (cell), pointing, ' | ');
     }
     out.joined--;
     if (/^[| ]*$/.test(out.line)) out.line = '';
@@ -193,13 +199,28 @@ function moving() {
   return ages.length > 0 ? ages.reduce((a, b) => Math.min(a, b)) : null;
 }
 
-/** @param {boolean} links */
-function outline(links) {
+/** The lines of the last outline, and how many outlines there have been. */
+let [lastLines, editions] = [/** @type {string[]} */ ([]), 0];
+
+/** Leaves out the lines at either end that the keeper has from the last outline. @param {string[]} lines @param {string} known the edition that it has */
+function revise(lines, known) {
+  const old = known === `${token} ${editions}` ? lastLines : [], most = Math.min(old.length, lines.length);
+  let head = 0, tail = 0;
+  while (head < most && old[head] === lines[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === lines.at(-1 - tail)) tail++;
+  lastLines = lines;
+  return { edition: `${token} ${++editions}`, head, tail, text: lines.slice(head, lines.length - tail).map(line => line + '\n').join('').toWellFormed() };
+}
+
+/** @param {boolean} links @param {string} known */
+function outline(links, known) {
   const outliner = new Outliner(links);
   if (document.documentElement) outliner.element(document.documentElement, false);
   outliner.out.end();
   unknown = outliner.unknown;
-  return { token, title: tidy(document.title), url: location.href, type: document.contentType, unknown: unknown.length, moving: moving(), text: outliner.out.done.join('\n').toWellFormed() };
+  // A page's text can bring line ends into a line, and the keeper counts those too.
+  const lines = outliner.out.done.flatMap(line => line.includes('\n') ? line.split('\n') : line);
+  return { token, title: tidy(document.title), url: location.href, type: document.contentType, unknown: unknown.length, moving: moving(), ...revise(lines, known) };
 }
 
 /** Hands those to DevTools, which will call learn for each that has a frame or a closed root. */
