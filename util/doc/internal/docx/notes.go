@@ -50,7 +50,7 @@ func (r *reader) printNotes(out *markdown.Writer) {
 			r.main.Damagef(r.main.Name, "its %s %.20q is missing", cited.kind, cited.id)
 			text = "<!-- not read -->"
 		} else if cited.kind == "comment" {
-			text = flow.Comment(nodes[cited].Attr("author"), text)
+			text = markdown.Comment(nodes[cited].Attr("author"), text)
 		}
 		out.Block(r.notes.labels[cited] + ": " + strings.ReplaceAll(text, "\n", "\n    "))
 	}

@@ -15,6 +15,7 @@ import (
 
 	"kumi/lib/webtext"
 	"kumi/util/doc/internal/document"
+	"kumi/util/doc/internal/markdown"
 )
 
 type book struct {
@@ -98,7 +99,7 @@ func (b *book) readPackage() error {
 		return errors.New("it lists no chapters")
 	}
 	if len(contents.Titles) > 0 {
-		b.title = strings.Join(strings.Fields(contents.Titles[0]), " ")
+		b.title = markdown.OneLine(contents.Titles[0])
 	}
 	b.authors = contents.Authors
 	items := map[string]item{}

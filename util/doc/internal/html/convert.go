@@ -65,7 +65,7 @@ func (r *renderer) render(ctx converter.Context, w converter.Writer, n *html.Nod
 			text = enclose("~~", text, "~~")
 		}
 	case "h1", "h2", "h3", "h4", "h5", "h6":
-		if text = oneLine(inner(n)); text != "" && !r.inCell {
+		if text = markdown.OneLine(inner(n)); text != "" && !r.inCell {
 			text = strings.Repeat("#", int(n.Data[1]-'0')) + " " + text
 		}
 		text = "\n\n" + text + "\n\n"

@@ -23,7 +23,7 @@ func Read(_ context.Context, in *document.Document, out *markdown.Writer) error 
 	if err != nil {
 		return err
 	}
-	in.Title = oneLine(textOf(first(page, func(n *html.Node) bool { return n.Data == "title" && n.Namespace == "" })))
+	in.Title = markdown.OneLine(textOf(first(page, func(n *html.Node) bool { return n.Data == "title" && n.Namespace == "" })))
 	links := linksOf(page, in.Page.Base)
 	hasScripts := first(page, isScript) != nil
 	if in.Page.Select != "" {
@@ -62,7 +62,7 @@ func Read(_ context.Context, in *document.Document, out *markdown.Writer) error 
 // addTitle puts the page's title above content that has no heading to say what it is.
 func addTitle(page *html.Node, title string) {
 	repeats := func(n *html.Node) bool {
-		return is(n, "h1") || isHeading(n) && strings.Contains(title, oneLine(textOf(n)))
+		return is(n, "h1") || isHeading(n) && strings.Contains(title, markdown.OneLine(textOf(n)))
 	}
 	if title != "" && first(page, repeats) == nil && weight(textOf(page)) > 0 {
 		page.InsertBefore(element("h1", textNode(strings.Map(printable, title))), page.FirstChild)

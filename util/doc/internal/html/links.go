@@ -82,7 +82,7 @@ func (l linker) image(n *html.Node) {
 			address = l.resolve(source)
 		}
 	}
-	setAttribute(n, "alt", oneLine(strings.Map(printable, attribute(n, "alt"))))
+	setAttribute(n, "alt", markdown.OneLine(strings.Map(printable, attribute(n, "alt"))))
 	setAttribute(n, "src", address)
 	if isSpeck(n) || address == "" && attribute(n, "alt") == "" {
 		detach(n)
@@ -95,11 +95,11 @@ func setAttribute(n *html.Node, name, value string) {
 
 // labelOf returns a link's text, or what stands for it in one that is only an icon.
 func labelOf(link *html.Node) string {
-	label := oneLine(textOf(link))
+	label := markdown.OneLine(textOf(link))
 	if image := first(link, named("img")); label == "" && image != nil {
 		label = attribute(image, "alt")
 	}
-	return cmp.Or(label, oneLine(strings.Map(printable, cmp.Or(attribute(link, "aria-label"), attribute(link, "title")))))
+	return cmp.Or(label, markdown.OneLine(strings.Map(printable, cmp.Or(attribute(link, "aria-label"), attribute(link, "title")))))
 }
 
 // writeLinks writes each address once, with a tab and its text, so that cut takes it apart.

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"kumi/util/doc/internal/markdown"
 )
 
 // labelItems writes out the labels of a list that Markdown would number wrongly: one that has letters, skips or counts down.
@@ -53,11 +55,7 @@ func label(number int, style string) (text string) {
 			text = string(rune('a'+(number-1)%26)) + text
 		}
 	case lower == "i" && number > 0 && number < 4000:
-		numerals := strings.Fields("m cm d cd c xc l xl x ix v iv i")
-		for i, worth := range []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1} {
-			text += strings.Repeat(numerals[i], number/worth)
-			number %= worth
-		}
+		text = strings.ToLower(markdown.Roman(number))
 	default:
 		return strconv.Itoa(number)
 	}

@@ -7,14 +7,16 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"kumi/util/doc/internal/markdown"
 )
 
 // replaceMath leaves MathML as its TeX source, or else as one line.
 func replaceMath(n *html.Node) {
 	source := first(n, func(n *html.Node) bool { return attribute(n, "encoding") == "application/x-tex" })
-	tex := oneLine(textOf(source))
+	tex := markdown.OneLine(textOf(source))
 	if alternative := attribute(n, "alttext"); tex == "" && strings.ContainsAny(alternative, `\^_{`) { // else it may be a placeholder
-		tex = oneLine(alternative)
+		tex = markdown.OneLine(alternative)
 	}
 	if tex != "" {
 		become(n, "code", textNode(tex))
@@ -33,7 +35,7 @@ const invisibleOperators = "\u2061\u2062\u2063\u2064"
 func formula(n *html.Node) string {
 	name := n.Data[strings.IndexByte(n.Data, ':')+1:]
 	if n.Type == html.TextNode {
-		return strings.Trim(oneLine(n.Data), invisibleOperators)
+		return strings.Trim(markdown.OneLine(n.Data), invisibleOperators)
 	} else if n.Type != html.ElementNode || strings.HasPrefix(name, "annotation") || name == "mphantom" {
 		return ""
 	}

@@ -87,7 +87,7 @@ func TestTextStaysText(t *testing.T) {
 		page := fmt.Sprintf(frame, &text)
 		tree, _ := html.Parse(strings.NewReader(page))
 		converted := convert(t, page)
-		if got, want := oneLine(textOf(shown(t, converted))), oneLine(textOf(tree)); got != want {
+		if got, want := markdown.OneLine(textOf(shown(t, converted))), markdown.OneLine(textOf(tree)); got != want {
 			t.Fatalf("%s\n%s\nshows %q, want %q", page, converted, got, want)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/net/html"
+
+	"kumi/util/doc/internal/markdown"
 )
 
 func isScript(n *html.Node) bool {
@@ -33,7 +35,7 @@ func awaitsScripts(page *html.Node) bool {
 		hasMount = hasMount || isMount(n) && weight(textOf(n)) == 0
 		for child := range childrenOf(n) {
 			if child.Type == html.TextNode && weight(child.Data) > 0 {
-				own.WriteString(oneLine(child.Data) + " ")
+				own.WriteString(markdown.OneLine(child.Data) + " ")
 				hasProse = hasProse || is(n, "p", "pre", "td", "li", "body")
 			}
 		}

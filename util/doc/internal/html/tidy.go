@@ -6,6 +6,8 @@ import (
 
 	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"golang.org/x/net/html"
+
+	"kumi/util/doc/internal/markdown"
 )
 
 // shortNotice is the most text of a noscript that only asks for JavaScript.
@@ -23,7 +25,7 @@ func tidy(parent *html.Node, links linker) {
 		case n.Type == html.TextNode:
 			n.Data = strings.Map(printable, n.Data)
 		case is(n, "script") && strings.HasPrefix(attribute(n, "type"), "math/tex"):
-			become(n, "code", textNode(oneLine(strings.Map(printable, textOf(n)))))
+			become(n, "code", textNode(markdown.OneLine(strings.Map(printable, textOf(n)))))
 		case n.Type != html.ElementNode || isUnseen(n) || hasClass(n, "katex-html", "mwe-math-fallback-image-inline", "mwe-math-fallback-image-display"):
 			detach(n)
 		default:

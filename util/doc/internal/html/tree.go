@@ -155,8 +155,6 @@ func textOf(n *html.Node) string {
 	return text.String()
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // weight counts the bytes of text that are no spaces, so that a Chinese character counts as about a short word.
 func weight(text string) (count int) {
 	for i := range len(text) {

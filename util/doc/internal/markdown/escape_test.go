@@ -37,7 +37,7 @@ func TestEscapedTextRendersAsItself(t *testing.T) {
 		for _, tag := range tags {
 			text = strings.NewReplacer("<"+tag+">", " ", "</"+tag+">", " ").Replace(text)
 		}
-		return oneLine(html.UnescapeString(text))
+		return OneLine(html.UnescapeString(text))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {
@@ -47,10 +47,10 @@ func TestEscapedTextRendersAsItself(t *testing.T) {
 				text += piece
 			}
 		}
-		if got := shown(Escape(text), "p", "br"); got != oneLine(text) {
+		if got := shown(Escape(text), "p", "br"); got != OneLine(text) {
 			t.Fatalf("%q became %q, which shows %q", text, Escape(text), got)
 		}
-		text = oneLine(text)
+		text = OneLine(text)
 		table := "| " + Cell(Inline(text)) + " |\n| --- |\n"
 		if got := shown(table, "table", "thead", "tr", "th"); got != text {
 			t.Fatalf("%q became %q, which shows %q", text, table, got)

@@ -39,11 +39,11 @@ func NewWriter(out io.Writer) *Writer { return &Writer{out: out} }
 func (w *Writer) Mark(place string) { w.marks = append(w.marks, "<!-- "+place+" -->") }
 
 // Label is a heading that says where the next blocks are, such as a sheet's name, and so is kept with tables too. Its text is Markdown.
-func (w *Writer) Label(text string) { w.marks = append(w.marks, "## "+oneLine(text)) }
+func (w *Writer) Label(text string) { w.marks = append(w.marks, "## "+OneLine(text)) }
 
 // Heading writes one of a level from 1 to 6. Its text is Markdown.
 func (w *Writer) Heading(level int, text string) {
-	if text = oneLine(text); text != "" {
+	if text = OneLine(text); text != "" {
 		w.Block(strings.Repeat("#", min(max(level, 1), 6)) + " " + text)
 	}
 }
@@ -159,8 +159,6 @@ func (w *Writer) write(pieces ...string) {
 		w.pass()
 	}
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Cell returns text so that it stays within one cell.
 func Cell(text string) string {

@@ -1,6 +1,6 @@
 // Package office opens the ZIP package that DOCX, PPTX and XLSX share, and finds its parts.
 //
-// A part that cannot be read is noted and comes back empty. So a reader prints all the rest, and ends with Err.
+// A part that cannot be read is noted and comes back empty. So a reader prints all the rest, and ends with End.
 package office
 
 import (

@@ -40,10 +40,8 @@ func (w writer) block(blocks []content.Block) int {
 		return w.list(blocks)
 	case block.Kind == content.Code:
 		w.out.Code("", block.Text)
-	case block.Kind == content.Comment && block.Label != "":
-		w.out.Block("> " + markdown.Inline("Comment by "+block.Label+": "+block.Text))
 	case block.Kind == content.Comment:
-		w.out.Block("> " + markdown.Inline("Comment: "+block.Text))
+		w.out.Block("> " + markdown.Comment(block.Label, markdown.Inline(block.Text)))
 	case block.Kind == content.Table:
 		for _, row := range block.Rows {
 			for i, cell := range row {
@@ -95,7 +93,7 @@ func (w writer) text(text string, escape func(string) string) string {
 	for _, piece := range pieces[1:] {
 		url, label, _ := strings.Cut(piece, content.LinkText)
 		if label = withoutLeaders(label); isWorthLinking(url, label) && !strings.HasSuffix(marked.String(), "!") && !strings.HasSuffix(marked.String(), `\`) {
-			label, brackets = content.Link+label+content.Link, append(brackets, "[", "]("+urlEscapes.Replace(url)+")")
+			label, brackets = content.Link+label+content.Link, append(brackets, "[", "]("+markdown.Destination(url)+")")
 		}
 		marked.WriteString(label)
 	}
@@ -105,8 +103,6 @@ func (w writer) text(text string, escape func(string) string) string {
 	}
 	return strings.Join(pieces, "")
 }
-
-var urlEscapes = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60")
 
 // isWorthLinking is false for a script, and for a label that spells out its address.
 func isWorthLinking(url, label string) bool {

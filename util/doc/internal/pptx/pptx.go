@@ -93,7 +93,7 @@ func (r *reader) comments(part *office.Part) (blocks []flow.Block) {
 	for thread := range part.Root().Children("cm") {
 		for _, comment := range slices.AppendSeq([]*xmltree.Node{thread}, thread.All("reply")) {
 			text := cmp.Or(markdown.Escape(comment.Child("text").Text()), flow.Flatten(drawing.Body(part, comment.Child("txBody"))))
-			blocks = append(blocks, flow.Block{Marker: flow.Bullet, Text: flow.Comment(r.authors[comment.Attr("authorId")], text)})
+			blocks = append(blocks, flow.Block{Marker: flow.Bullet, Text: markdown.Comment(r.authors[comment.Attr("authorId")], text)})
 		}
 	}
 	return blocks

@@ -27,7 +27,7 @@ func (s *sheet) comments() comments {
 		at := parsePlace(node.Attr("ref"))
 		all[at] = cmp.Or(all[at], &thread{})
 		text = strings.TrimSpace(strings.TrimPrefix(text, author+":"))
-		all[at].said = append(all[at].said, flow.Comment(author, markdown.Escape(text)))
+		all[at].said = append(all[at].said, markdown.Comment(author, markdown.Escape(text)))
 	}
 	for node := range s.part.First("threadedComment").Root().Children("threadedComment") {
 		if s.people == nil {
@@ -53,7 +53,7 @@ func (s *sheet) comments() comments {
 func (c comments) blocks() (blocks []flow.Block) {
 	for _, at := range slices.SortedFunc(maps.Keys(c), func(a, b place) int { return cmp.Or(a.row-b.row, a.column-b.column) }) {
 		where := at.String()
-		if text := strings.Join(strings.Fields(c[at].cell), " "); text != "" {
+		if text := markdown.OneLine(c[at].cell); text != "" {
 			where += " (" + text + ")"
 		}
 		for _, said := range c[at].said {

@@ -5,12 +5,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"kumi/util/doc/internal/markdown"
 	"kumi/util/doc/internal/office/xmltree"
 )
 
 // Equation returns Office Math as LaTeX between dollar signs. Letters and operators stay the Unicode that they are.
 func Equation(node *xmltree.Node) string {
-	text := strings.Join(strings.Fields(latex(node)), " ")
+	text := markdown.OneLine(latex(node))
 	switch {
 	case text == "":
 		return ""

@@ -3,6 +3,8 @@ package flow
 import (
 	"strconv"
 	"strings"
+
+	"kumi/util/doc/internal/markdown"
 )
 
 // Numeral returns the number of an item in a style as Word names it. A style that is not known gives digits.
@@ -17,9 +19,9 @@ func Numeral(number int, style string) string {
 	}
 	switch {
 	case style == "upperRoman":
-		return roman(number)
+		return markdown.Roman(number)
 	case style == "lowerRoman":
-		return strings.ToLower(roman(number))
+		return strings.ToLower(markdown.Roman(number))
 	case style == "decimalZero" && number < 10:
 		return "0" + strconv.Itoa(number)
 	case strings.HasPrefix(style, "decimalEnclosedCircle") && number <= 20:
@@ -36,14 +38,6 @@ var alphabets = map[string]string{
 	"lowerLetter": "abcdefghijklmnopqrstuvwxyz", "upperLetter": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
 	"russianLower": "абвгдежзиклмнопрстуфхцчшщыэюя", "russianUpper": "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЫЭЮЯ",
 	"ideographTraditional": "甲乙丙丁戊己庚辛壬癸", "ganada": "가나다라마바사아자차카타파하",
-}
-
-func roman(number int) (text string) {
-	values := []int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
-	for i, letters := range strings.Fields("M CM D CD C XC L XL X IX V IV I") {
-		text, number = text+strings.Repeat(letters, number/values[i]), number%values[i]
-	}
-	return text
 }
 
 func ordinalEnding(number int) string {

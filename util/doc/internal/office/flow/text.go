@@ -112,7 +112,7 @@ func (t *Text) write(dropped Look, startsLines bool) string {
 		}
 		out = append(out, text...)
 		if link != "" && (i+1 == len(t.runs) || t.runs[i+1].Link != link) {
-			out, link = append(out, "]("+destination.Replace(link)+")"...), ""
+			out, link = append(out, "]("+markdown.Destination(link)+")"...), ""
 		}
 		out = append(out, after...)
 	}
@@ -185,8 +185,6 @@ func isWord(r rune) bool {
 	return r != utf8.RuneError && !unicode.IsSpace(r) && !unicode.IsPunct(r) && !unicode.IsSymbol(r)
 }
 
-var destination = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "\n", "", "\r", "", "\t", "")
-
 // Link returns plain text as a cell that leads somewhere.
 func Link(text, target string) string {
 	var t Text
@@ -196,16 +194,8 @@ func Link(text, target string) string {
 
 // Image returns a picture as Markdown, or "" for one with no description.
 func Image(description, name string) string {
-	if description = strings.Join(strings.Fields(description), " "); description == "" {
+	if description = markdown.OneLine(description); description == "" {
 		return ""
 	}
-	return "![" + markdown.Inline(description) + "](" + destination.Replace(name) + ")"
-}
-
-// Comment returns what somebody has said, in Markdown, under their name.
-func Comment(author, text string) string {
-	if author = strings.Join(strings.Fields(author), " "); author != "" {
-		return "Comment by " + markdown.Inline(author) + ": " + text
-	}
-	return "Comment: " + text
+	return "![" + markdown.Inline(description) + "](" + markdown.Destination(name) + ")"
 }
