@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"runtime/debug"
-	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -42,7 +41,7 @@ func main() {
 			&cli.StringFlag{Name: "changed", Usage: "take only untracked files and those that differ from `REF`, or with no REF from HEAD"},
 			&cli.BoolFlag{Name: "stdin", Usage: "read names from stdin, one on each line"},
 			&cli.BoolFlag{Name: "null", Aliases: []string{"0"}, Usage: "read names from stdin, each ended by a NUL"},
-			&cli.StringFlag{Name: "format", Value: prompt.Tags, Usage: "write `FORMAT`: tags, markdown or json", Validator: checkFormat},
+			&cli.StringFlag{Name: "format", Value: prompt.Tags, Usage: "write `FORMAT`: tags, markdown or json", Validator: tool.OneOf(prompt.Tags, prompt.Markdown, prompt.JSON)},
 			&cli.BoolFlag{Name: "no-fences", Aliases: []string{"n"}, Usage: "leave out the fence around the tags"},
 			&cli.BoolFlag{Name: "lines", Usage: "number the lines"},
 			&cli.BoolFlag{Name: "tokens", Usage: "print a tree of estimated tokens, and not the prompt"},
@@ -51,13 +50,6 @@ func main() {
 		Action:   func(ctx context.Context, cmd *cli.Command) error { return run(ctx, cmd, afterChanged) },
 		Metadata: tool.Offer{Effect: tool.Reads, Takes: "path:path include exclude changed format lines tokens budget"}.Metadata(),
 	})
-}
-
-func checkFormat(format string) error {
-	if !slices.Contains([]string{prompt.Tags, prompt.Markdown, prompt.JSON}, format) {
-		return errors.New("it must be tags, markdown or json")
-	}
-	return nil
 }
 
 func run(ctx context.Context, cmd *cli.Command, afterChanged string) error {

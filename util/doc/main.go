@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -31,7 +30,7 @@ func main() {
 			`doc report.pdf --pages 1-3`, `doc budget.xlsx --extract tables`, `doc export.csv --charset windows-1252`, `doc slides.pptx | llm "summarise this"`),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "pages", Usage: "print only the pages, slides, sheets, chapters or notebook cells in `RANGE`, such as 1-3,7"},
-			&cli.StringFlag{Name: "extract", Value: "both", Usage: "print `WHAT`: text, tables or both"},
+			&cli.StringFlag{Name: "extract", Value: "both", Usage: "print `WHAT`: text, tables or both", Validator: tool.OneOf("text", "tables", "both")},
 			&cli.StringFlag{Name: "charset", Usage: "read text as `ENCODING`, such as windows-1252 or shift_jis"},
 			&cli.StringFlag{Name: "type", Usage: "take `TYPE`, such as csv or a server's Content-Type, where text could be of several formats"},
 			&cli.StringFlag{Name: "name", Usage: "call the document `NAME` in messages"},
@@ -96,8 +95,6 @@ func asked(cmd *cli.Command) (*document.Document, error) {
 	switch named, _, _ := strings.Cut(strings.ToLower(cmd.String("type")), ";"); {
 	case named != "" && !detect.IsType(strings.TrimSpace(named)):
 		return nil, tool.Usagef(cmd, "%.40q is no type; give csv, html, json, xml, text or a Content-Type", named)
-	case !slices.Contains([]string{"text", "tables", "both"}, cmd.String("extract")):
-		return nil, tool.Usagef(cmd, "--extract takes text, tables or both")
 	case cmd.IsSet("charset") && document.Encoding(in.Charset) == nil:
 		return nil, tool.Usagef(cmd, "%.40q is no known encoding, such as windows-1252, shift_jis or utf-16le", in.Charset)
 	case cmd.IsSet("select") && in.Page.Select == "":

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -185,20 +186,12 @@ func (tx *transaction) inherit(file *os.File, change Change) error {
 	}
 	source, buffer := tx.absolute(change.New.Source), make([]byte, 64<<10)
 	size, _ := unix.Listxattr(source, buffer)
-	for _, name := range splitNames(buffer[:max(size, 0)]) {
+	for name := range strings.FieldsFuncSeq(string(buffer[:max(size, 0)]), func(r rune) bool { return r == 0 }) {
 		if size, err := unix.Getxattr(source, name, buffer); err == nil {
 			_ = unix.Fsetxattr(int(file.Fd()), name, buffer[:size], 0) // some are the system's to set
 		}
 	}
 	return file.Chmod(change.New.Mode)
-}
-
-func splitNames(list []byte) (names []string) {
-	for len(list) > 0 {
-		name := unix.ByteSliceToString(list)
-		names, list = append(names, name), list[min(len(list), len(name)+1):]
-	}
-	return names
 }
 
 func (tx *transaction) checkUnchanged() error {

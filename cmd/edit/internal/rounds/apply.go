@@ -8,15 +8,9 @@ import (
 	"strings"
 
 	"kumi/cmd/edit/internal/run"
+	"kumi/lib/wire"
 	"kumi/prompts"
 )
-
-// Change is what apply did to one file.
-type Change struct {
-	Path   string `json:"path"`
-	Action string `json:"action"`
-	From   string `json:"from,omitzero"`
-}
 
 func (j *Job) apply(ctx context.Context, reply string) error {
 	if strings.HasPrefix(strings.TrimLeft(reply, " \n*#"), declining) { // any block in it is only a sample
@@ -30,10 +24,10 @@ func (j *Job) apply(ctx context.Context, reply string) error {
 		args = append([]string{"--dry-run"}, args...)
 	}
 	var applied struct {
-		Files   []Change `json:"files"`
-		Diff    string   `json:"diff"`
-		Kind    string   `json:"kind"`
-		Skipped int      `json:"skipped"`
+		Files   []wire.FileEdit `json:"files"`
+		Diff    string          `json:"diff"`
+		Kind    string          `json:"kind"`
+		Skipped int             `json:"skipped"`
 	}
 	// The last newline tells apply that the reply is whole. Once begun, it is left to end, as edit must know what changed.
 	switch err := run.JSON(context.WithoutCancel(ctx), "apply", reply+"\n", args, &applied); {

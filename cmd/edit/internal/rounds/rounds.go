@@ -38,7 +38,7 @@ type Job struct {
 
 	// What came of it, also after a failure.
 	Session wire.Opened
-	Changed []Change
+	Changed []wire.FileEdit
 	Usage   wire.Usage
 	// Checkpoint takes the changes back.
 	Checkpoint string
