@@ -24,10 +24,10 @@ func main() {
 				sessionFlag("run every job in the conversation `NAME`"),
 				&cli.StringFlag{Name: "mode", Usage: "work in `MODE`: read, ask, auto or yolo", Validator: config.CheckMode},
 				&cli.BoolFlag{Name: "yolo", Usage: "run every command at once, unconfined"},
-				&cli.StringFlag{Name: "workspace", Usage: "work in `DIR` (default: the repository, else here)"},
+				&cli.StringFlag{Name: "workspace", Usage: "work in `DIR` (default: the repository, else here)", Validator: tool.NotEmpty},
 				&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 4, Usage: "work in up to `N` conversations at once", Validator: tool.Positive[int]},
-				&cli.StringFlag{Name: "spool", Usage: "make a job of each file that is dropped into `DIR`, and remove the file"},
-				&cli.StringFlag{Name: "exec", Usage: "hand each job to `COMMAND`, as JSON on its stdin, instead of the agent"},
+				&cli.StringFlag{Name: "spool", Usage: "make a job of each file that is dropped into `DIR`, and remove the file", Validator: tool.NotEmpty},
+				&cli.StringFlag{Name: "exec", Usage: "hand each job to `COMMAND`, as JSON on its stdin, instead of the agent", Validator: tool.NotEmpty},
 			},
 			Action: run,
 		}, {

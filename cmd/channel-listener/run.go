@@ -46,11 +46,6 @@ func run(ctx context.Context, cmd *cli.Command) error {
 // readOptions goes to the workspace, whose settings and servers the daemon must share with its agents.
 func readOptions(cmd *cli.Command) (options listener.Options, err error) {
 	options = listener.Options{Session: cmd.String("session"), Mode: cmd.String("mode"), Exec: cmd.String("exec"), Jobs: cmd.Int("jobs"), Chosen: cmd.IsSet("workspace")}
-	for _, flag := range []string{"workspace", "spool", "exec"} {
-		if cmd.IsSet(flag) && strings.TrimSpace(cmd.String(flag)) == "" { // as from a variable that is not set
-			return options, tool.Usagef(cmd, "--%s is empty", flag)
-		}
-	}
 	if cmd.Bool("yolo") {
 		if options.Mode = cmp.Or(options.Mode, wire.ModeYolo); options.Mode != wire.ModeYolo {
 			return options, tool.Usagef(cmd, "--mode and --yolo each choose the mode: give one")

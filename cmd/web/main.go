@@ -31,7 +31,7 @@ func main() {
 			`web --no-browser --port 8080   # and on your laptop: ssh -L 8080:127.0.0.1:8080 HOST`,
 		),
 		Flags: append(listenFlags(),
-			&cli.StringFlag{Name: "workspace", Usage: "start the agent in `DIR`, in place of the enclosing repository or the working directory"},
+			&cli.StringFlag{Name: "workspace", Usage: "start the agent in `DIR`, in place of the enclosing repository or the working directory", Validator: tool.NotEmpty},
 			&cli.BoolFlag{Name: "app", Usage: "open a window of its own, with Chromium, Chrome, Edge or Brave"},
 			&cli.BoolFlag{Name: "no-browser", Usage: "only print the address"},
 		),

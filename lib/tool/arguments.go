@@ -76,6 +76,14 @@ func Positive[T int | float64](value T) error {
 	return errors.New("it must be above 0")
 }
 
+// NotEmpty validates a flag for which an empty value, as from a variable that is not set, would mean its default.
+func NotEmpty(value string) error {
+	if strings.TrimSpace(value) == "" {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
 // OneOf validates a flag that takes one of a few words.
 func OneOf(choices ...string) func(string) error {
 	return func(value string) error {

@@ -111,7 +111,8 @@ func schemaOf(cmd *cli.Command, inherited []cli.Flag) Schema {
 		object.Properties[name] = property
 	}
 	for position, argument := range argumentsOf(cmd) {
-		name, property := strings.ToLower(argument.name), Schema{Type: "string", Position: &position, Value: argument.name}
+		name, _, _ := strings.Cut(strings.ToLower(argument.name), "|")
+		property := Schema{Type: "string", Position: &position, Value: argument.name}
 		if argument.repeated {
 			property.Type, property.Items = "array", &Schema{Type: "string"}
 		}

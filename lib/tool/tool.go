@@ -2,7 +2,8 @@
 // examples, --version, --describe, --json, signals, errors and exit statuses.
 //
 // A command's ArgsUsage, such as "KEY [VALUE…]", is the one statement of its
-// arguments: both their check and their schema are derived from it. An action
+// arguments: both their check and their schema are derived from it. One with
+// several forms, such as TEXT|FILE, is named after the first. An action
 // writes its result to cmd.Writer, and so gets --json without asking.
 package tool
 

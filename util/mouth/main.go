@@ -41,7 +41,7 @@ func main() {
 				Action:   timed(speak),
 			},
 			{
-				Name: "narrate", ArgsUsage: "TEXT", Usage: "read a long Markdown text aloud, into one file",
+				Name: "narrate", ArgsUsage: "TEXT|FILE", Usage: "read a long Markdown text aloud, into one file",
 				Description: tool.Examples("TEXT is the text, a file's name, @FILE, or - for stdin. It is cut at sentences, and the parts are made side by side.\nIf one fails, no file is written, and the same command later pays only for what is missing.",
 					`mouth narrate chapter.md -o chapter.mp3`, `doc report.pdf | mouth narrate - --style 'calm, like a newsreader'`),
 				Flags:    speechFlags(oneVoice(), readingFlags()),
@@ -49,7 +49,7 @@ func main() {
 				Action:   timed(narrate),
 			},
 			{
-				Name: "explain", ArgsUsage: "CODE", Usage: "explain code aloud",
+				Name: "explain", ArgsUsage: "CODE|FILE", Usage: "explain code aloud",
 				Description: tool.Examples("CODE is the code, a file's name, @FILE, or - for stdin. A text model explains it, and that is spoken.",
 					`mouth explain parser.go --level beginner --play`, `git diff | mouth explain - --json | jq -r .data.explanation`),
 				Flags: speechFlags(oneVoice(), []cli.Flag{

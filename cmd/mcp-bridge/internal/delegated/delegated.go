@@ -63,7 +63,7 @@ func Serve(serveTools cli.ActionFunc) *cli.Command {
 			`mcp-bridge serve --http 8765`, `mcp-bridge serve --show-token`),
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "tools", Usage: "offer what matches `PATTERN`: programs, tools and TOOL:FLAG, with commas between them"},
-			&cli.StringFlag{Name: "workspace", Usage: "run the tools in `DIR`, and let them name only files in it"},
+			&cli.StringFlag{Name: "workspace", Usage: "run the tools in `DIR`, and let them name only files in it", Validator: tool.NotEmpty},
 			&cli.StringFlag{Name: "http", Usage: "serve on loopback at `[HOST:]PORT`, to clients that have the token"},
 			&cli.BoolFlag{Name: "list", Usage: "print the tools, and serve nothing"},
 			&cli.BoolFlag{Name: "show-token", Usage: "print the token for --http, and serve nothing"},
