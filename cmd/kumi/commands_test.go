@@ -15,7 +15,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"kumi/lib/described"
+	"kumi/cmd/kumi/internal/tree"
 	"kumi/lib/scripttest"
 	"kumi/lib/tool"
 )
@@ -148,7 +148,7 @@ func (all programs) check(script string) error {
 			words = words[1:]
 		}
 		if program := all[words[0]]; program != nil {
-			if err := checkWords(described.Tree(program), words[1:]); err != nil {
+			if err := checkWords(tree.Of(program), words[1:]); err != nil {
 				return err
 			}
 		}
@@ -156,10 +156,10 @@ func (all programs) check(script string) error {
 	return nil
 }
 
-func checkWords(command *described.Node, words []string) error {
+func checkWords(command *tree.Node, words []string) error {
 	for i, arguments := 0, 0; i < len(words) && words[i] != "--"; i++ {
 		word, name := words[i], strings.Join(command.Command, " ")
-		below := slices.IndexFunc(command.Below, func(n *described.Node) bool { return n.Word() == word || slices.Contains(n.Aliases, word) })
+		below := slices.IndexFunc(command.Below, func(n *tree.Node) bool { return n.Word() == word || slices.Contains(n.Aliases, word) })
 		switch {
 		case len(word) > 1 && word[0] == '-':
 			flags, hasValue := flagsIn(word)
@@ -202,7 +202,7 @@ func flagsIn(word string) (flags []string, hasValue bool) {
 }
 
 // typeOf is empty for a flag that the command lacks.
-func typeOf(command *described.Node, flag string) string {
+func typeOf(command *tree.Node, flag string) string {
 	if slices.Contains(sharedFlags, flag) {
 		return "boolean"
 	}

@@ -40,11 +40,11 @@ func (t *Tool) CommandLine(arguments []byte, check Check) (line CommandLine, err
 	if line.Words = append(slices.Clone(t.Command), "--json"); t.flag != "" {
 		line.Words = append(line.Words, t.flag)
 	}
-	if value := given[stdinName]; value != nil && t.stdin != "" {
+	if value := given[Stdin]; value != nil && t.stdin != "" {
 		if line.Stdin, err = scalar(gjson.ParseBytes(value), "string"); err != nil {
-			return line, fmt.Errorf("%s %w", stdinName, err)
+			return line, fmt.Errorf("%s %w", Stdin, err)
 		}
-		if flag := t.Schema.Properties[stdinName].Flag; flag != "" { // without it the program would not read the text
+		if flag := t.Schema.Properties[Stdin].Flag; flag != "" { // without it the program would not read the text
 			line.Words = append(line.Words, flag)
 		}
 	}
@@ -89,7 +89,7 @@ func (t *Tool) decode(arguments []byte) (given map[string]wire.JSON, err error) 
 		known = append(known, parameter.Name)
 	}
 	if t.stdin != "" {
-		known = append(known, stdinName)
+		known = append(known, Stdin)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(known, name) {

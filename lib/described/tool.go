@@ -9,8 +9,8 @@ import (
 	"kumi/lib/tool"
 )
 
-// stdinName is the property that becomes the program's stdin.
-const stdinName = "stdin"
+// Stdin is the property that becomes the program's stdin.
+const Stdin = "stdin"
 
 // Tool is a command that takes its arguments as JSON. Its Name is the one that it has in MCP.
 type Tool struct {
@@ -24,14 +24,11 @@ type Tool struct {
 }
 
 // Offered returns the tools of a command's Offer, without their risky parameters.
-func Offered(command tool.DescribedCommand) []*Tool {
-	if command.Offer == nil {
+func Offered(command tool.DescribedCommand) (tools []*Tool) {
+	offer := command.Offer
+	if offer == nil {
 		return nil
 	}
-	return toolsOf(command, *command.Offer)
-}
-
-func toolsOf(command tool.DescribedCommand, offer tool.DescribedOffer) (tools []*Tool) {
 	variants := offer.Variants
 	if len(variants) == 0 {
 		// MCP allows the envelope's dots, but the APIs of OpenAI and Anthropic do not.
@@ -112,7 +109,7 @@ func (t *Tool) InputSchema(notes map[tool.Kind]string) InputSchema {
 		}
 	}
 	if t.stdin != "" {
-		schema.Properties[stdinName] = tool.Schema{Type: "string", Description: t.stdin}
+		schema.Properties[Stdin] = tool.Schema{Type: "string", Description: t.stdin}
 	}
 	return schema
 }

@@ -82,7 +82,7 @@ func refuseNonTool(given string) error {
 func toolsOf(ctx context.Context, wanted func(program string) bool) (tools []*described.Tool, err error) {
 	programs, err := described.Chosen(ctx, wanted)
 	for _, program := range programs {
-		tools = append(tools, described.Whole(program)...)
+		tools = append(tools, wholeTools(program)...)
 	}
 	return slices.DeleteFunc(tools, func(t *described.Tool) bool { return withoutEnvelope[t.Name] != "" }), err
 }

@@ -2,6 +2,9 @@
 //
 // The shells' scripts know no command or flag. Each passes the line here, where it is read
 // against the program's --describe, so the three agree and none goes stale after an upgrade.
+//
+// A value is known by the word that stands for it in help, such as FILE, DIR or PROVIDER/MODEL.
+// A program gives any others with tool.Suggests.
 package complete
 
 import (
@@ -9,7 +12,6 @@ import (
 	"embed"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -17,6 +19,7 @@ import (
 
 	"kumi/lib/described"
 	"kumi/lib/exit"
+	"kumi/lib/files"
 	"kumi/lib/sibling"
 	"kumi/lib/tool"
 )
@@ -111,16 +114,10 @@ func programOf(command string) string {
 		path, err = filepath.EvalSymlinks(path)
 	}
 	own, missing := sibling.Path(filepath.Base(path))
-	if err != nil || missing != nil || !isSame(path, own) {
+	if err != nil || missing != nil || !files.Same(path, own) {
 		return ""
 	}
 	return filepath.Base(path)
-}
-
-func isSame(path, other string) bool {
-	first, err := os.Stat(path)
-	second, otherErr := os.Stat(other)
-	return err == nil && otherErr == nil && os.SameFile(first, second)
 }
 
 func describe(ctx context.Context, name string) *tool.Description {

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"kumi/cmd/kumi/internal/suite"
-	"kumi/lib/described"
+	"kumi/cmd/kumi/internal/tree"
 	"kumi/lib/tool"
 )
 
 // place is where in a program's tree the words that are typed have led.
 type place struct {
 	program   *tool.Description
-	command   *described.Node
+	command   *tree.Node
 	arguments []string
 	// awaited is the flag whose value comes next.
 	awaited    string
@@ -22,9 +22,9 @@ type place struct {
 }
 
 func locate(program *tool.Description, typed []string) *place {
-	p := &place{program: program, command: described.Tree(program)}
+	p := &place{program: program, command: tree.Of(program)}
 	for _, word := range typed {
-		below := slices.IndexFunc(p.command.Below, func(n *described.Node) bool { return n.Word() == word || slices.Contains(n.Aliases, word) })
+		below := slices.IndexFunc(p.command.Below, func(n *tree.Node) bool { return n.Word() == word || slices.Contains(n.Aliases, word) })
 		switch {
 		case p.awaited != "":
 			p.awaited = ""

@@ -57,9 +57,9 @@ func (p *place) takesFile(name string) bool {
 	}) {
 		return true
 	}
-	property := p.command.Schema.Properties[name]
-	return slices.Contains([]string{"FILE", "PATH", "SOURCE", "SCHEMA", "COMMAND", "TARGET", "ARG"}, property.Value) ||
-		property.Position != nil && strings.Contains(p.command.About, "a file's name")
+	return slices.ContainsFunc(strings.Split(p.command.Schema.Properties[name].Value, "|"), func(form string) bool {
+		return slices.Contains([]string{"FILE", "PATH", "SOURCE", "SCHEMA", "COMMAND", "TARGET", "ARG"}, form)
+	})
 }
 
 // ask leaves the values to the program that keeps them.

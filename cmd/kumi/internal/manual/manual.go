@@ -13,7 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"kumi/lib/described"
+	"kumi/cmd/kumi/internal/tree"
 	"kumi/lib/files"
 	"kumi/lib/tool"
 )
@@ -47,7 +47,7 @@ func Write(dir string, some, all []*tool.Description) error {
 // Page returns a program's page. kumi's own lists all the programs.
 func Page(program *tool.Description, all []*tool.Description) string {
 	var page roff
-	root := described.Tree(program)
+	root := tree.Of(program)
 	shared := sharedFlags(program.Commands)
 	page.start(title(program), front+" "+program.Version)
 	page.section("NAME")
@@ -90,14 +90,14 @@ func sharedFlags(commands []tool.DescribedCommand) []tool.Schema {
 	if len(commands) < 2 {
 		return nil
 	}
-	return slices.DeleteFunc(flagsOf(&described.Node{DescribedCommand: commands[0]}, nil), func(flag tool.Schema) bool {
+	return slices.DeleteFunc(flagsOf(&tree.Node{DescribedCommand: commands[0]}, nil), func(flag tool.Schema) bool {
 		return slices.ContainsFunc(commands, func(command tool.DescribedCommand) bool {
 			return command.Schema.Properties[strings.TrimPrefix(flag.Flag, "--")].Description != flag.Description
 		})
 	})
 }
 
-func flagsOf(command *described.Node, except []tool.Schema) (flags []tool.Schema) {
+func flagsOf(command *tree.Node, except []tool.Schema) (flags []tool.Schema) {
 	for _, name := range slices.Sorted(maps.Keys(command.Schema.Properties)) {
 		property := command.Schema.Properties[name]
 		if property.Flag != "" && !slices.ContainsFunc(except, func(other tool.Schema) bool { return other.Flag == property.Flag }) {
@@ -107,7 +107,7 @@ func flagsOf(command *described.Node, except []tool.Schema) (flags []tool.Schema
 	return flags
 }
 
-func (r *roff) synopsis(root *described.Node, shared []tool.Schema) {
+func (r *roff) synopsis(root *tree.Node, shared []tool.Schema) {
 	name := root.Name
 	if name != front {
 		name = front + " " + name
@@ -122,7 +122,7 @@ func (r *roff) synopsis(root *described.Node, shared []tool.Schema) {
 	r.line(strings.Join(forms, "\n.br\n"))
 }
 
-func (r *roff) commands(commands []*described.Node, shared []tool.Schema) {
+func (r *roff) commands(commands []*tree.Node, shared []tool.Schema) {
 	for _, command := range commands {
 		r.line(".SS " + quoted(strings.TrimSpace(strings.Join(command.Command, " ")+" "+command.Arguments)))
 		about := sentence(command.Description) + "\n" + command.About

@@ -1,4 +1,5 @@
-package described
+// Package tree arranges the commands that a program lists in its --describe.
+package tree
 
 import (
 	"slices"
@@ -13,8 +14,8 @@ type Node struct {
 	Below []*Node
 }
 
-// Tree returns a program's root command.
-func Tree(program *tool.Description) *Node {
+// Of returns a program's root command.
+func Of(program *tool.Description) *Node {
 	nodes := map[string]*Node{}
 	for _, command := range slices.Concat(program.Groups, program.Commands) {
 		nodes[command.Name] = &Node{DescribedCommand: command}

@@ -1,4 +1,4 @@
-package described
+package main
 
 import (
 	"cmp"
@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"kumi/lib/described"
 	"kumi/lib/tool"
 )
 
-// Whole returns a tool for every command of a program, with all its flags and arguments. It is for a caller
+// wholeTools returns a tool for every command of a program, with all its flags and arguments. It is for a caller
 // who could run the program anyway. A tool that is also Offered has the same name, and takes all that it takes there.
-func Whole(program *tool.Description) (tools []*Tool) {
+func wholeTools(program *tool.Description) (tools []*described.Tool) {
 	for _, command := range program.Commands {
 		holdsOthers := slices.ContainsFunc(program.Commands, func(other tool.DescribedCommand) bool {
 			return strings.HasPrefix(other.Name, command.Name+".")
@@ -21,11 +22,11 @@ func Whole(program *tool.Description) (tools []*Tool) {
 		}
 		offer := *cmp.Or(command.Offer, &tool.DescribedOffer{})
 		declared := offer.Parameters
-		offer.Parameters, offer.Stdin = nil, cmp.Or(offer.Stdin, command.Schema.Properties[stdinName].Description, "the program's stdin, which is otherwise empty")
+		offer.Parameters, offer.Stdin = nil, cmp.Or(offer.Stdin, command.Schema.Properties[described.Stdin].Description, "the program's stdin, which is otherwise empty")
 		for _, name := range slices.Sorted(maps.Keys(command.Schema.Properties)) {
 			property := command.Schema.Properties[name]
 			// The first two print something else than the envelope, and an argument could choose another command.
-			if name == "events" || name == "rpc" || name == stdinName || holdsOthers && property.Position != nil {
+			if name == "events" || name == "rpc" || name == described.Stdin || holdsOthers && property.Position != nil {
 				continue
 			}
 			parameter := tool.Parameter{Name: name, Required: slices.Contains(command.Schema.Required, name)}
@@ -36,7 +37,8 @@ func Whole(program *tool.Description) (tools []*Tool) {
 			}
 			offer.Parameters = append(offer.Parameters, parameter)
 		}
-		tools = append(tools, toolsOf(command, offer)...)
+		command.Offer = &offer
+		tools = append(tools, described.Offered(command)...)
 	}
 	return tools
 }
