@@ -144,7 +144,7 @@ func forEach(ids []string, do func(id string) error) error {
 	return last
 }
 
-func retry(ctx context.Context, cmd *cli.Command) error {
+func retry(_ context.Context, cmd *cli.Command) error {
 	ids := cmd.Args().Slice()
 	if cmd.Bool("all") == (len(ids) > 0) {
 		return tool.Usagef(cmd, "name the jobs, or give --all")
@@ -158,7 +158,7 @@ func retry(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	hub := channel.Start(ctx, settings, slog.New(slog.DiscardHandler))
+	hub := channel.NewHub(settings, slog.New(slog.DiscardHandler))
 	defer hub.Close()
 	return forEach(ids, func(id string) error {
 		if err := q.HasRoom(settings.Channels.MaxQueue); err != nil {

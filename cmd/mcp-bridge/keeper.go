@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"kumi/cmd/mcp-bridge/internal/broker"
+	"kumi/cmd/mcp-bridge/internal/inbox"
 	"kumi/cmd/mcp-bridge/internal/keeper"
 	"kumi/lib/exit"
 	"kumi/lib/input"
@@ -41,7 +42,7 @@ func stopServers(ctx context.Context, cmd *cli.Command) error {
 
 func acknowledge(_ context.Context, cmd *cli.Command) error {
 	for _, id := range cmd.Args().Slice() {
-		if err := keeper.Ack(id); err != nil {
+		if err := inbox.Remove(id); err != nil {
 			return err
 		}
 	}

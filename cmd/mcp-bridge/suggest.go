@@ -18,7 +18,7 @@ func suggesters() map[string]tool.Suggester {
 	return map[string]tool.Suggester{
 		"server": suggestServers, "tool": suggestTools, "key=value": suggestKeys,
 		"name": func(command string, _ []string) ([]tool.Suggestion, error) {
-			if command != "mcp-bridge.remove" {
+			if command != "mcp-bridge.remove" && command != "mcp-bridge.edit" {
 				return nil, nil
 			}
 			return suggestServers(command, nil)

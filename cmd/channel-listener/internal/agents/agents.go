@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os/exec"
 	"reflect"
 	"slices"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"kumi/lib/sibling"
-	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
@@ -108,14 +106,11 @@ func (p *Pool) wake(at int) *Agent {
 }
 
 func (p *Pool) start(conversation string, flags []string) (*Agent, error) {
-	path, err := sibling.Path("agent")
+	stderr := &stderrLog{log: p.log.With("conversation", conversation)}
+	cmd, err := sibling.Call{Stderr: stderr}.Command(context.Background(), "agent", append([]string{"--rpc", "--session=" + conversation}, flags...)...)
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(path, append([]string{"--rpc", "--session=" + conversation}, flags...)...)
-	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program)
-	stderr := &stderrLog{log: p.log.With("conversation", conversation)}
-	cmd.Stderr, cmd.WaitDelay = stderr, time.Second
 	process, err := sibling.StartCommand(cmd)
 	if err != nil {
 		return nil, err

@@ -28,8 +28,8 @@ type Hub struct {
 	posted int
 }
 
-// Start starts nothing: mcp-bridge runs from its first use, and again if it dies. Close must follow.
-func Start(_ context.Context, settings *config.Settings, logger *slog.Logger) *Hub {
+// NewHub starts nothing: mcp-bridge runs from its first use, and again if it dies. Close must follow.
+func NewHub(settings *config.Settings, logger *slog.Logger) *Hub {
 	return &Hub{
 		settings: settings, log: logger, updated: make(chan struct{}),
 		bridge:  sibling.Lazy{Start: func(context.Context) (*sibling.Coprocess, error) { return sibling.Start("mcp-bridge", nil) }},

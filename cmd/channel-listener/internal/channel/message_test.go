@@ -12,8 +12,8 @@ import (
 )
 
 func TestAdmission(t *testing.T) {
-	named := testHub(t, config.Channels{Allow: []string{"s:42", "s:557058:ab", "s:1087968824", "s:", "s:null"}})
-	open := testHub(t, config.Channels{Allow: []string{"s:*"}, Self: []string{"s:bot"}})
+	named := testHub(config.Channels{Allow: []string{"s:42", "s:557058:ab", "s:1087968824", "s:", "s:null"}})
+	open := testHub(config.Channels{Allow: []string{"s:*"}, Self: []string{"s:bot"}})
 	jira := func(event string) string {
 		return `{"meta":{"source":"jira","user":"42","session":"A-1"},"event":{"self":{"accountId":"me"},` + event + `}}`
 	}
@@ -85,7 +85,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestPlainReplies(t *testing.T) {
-	hub := testHub(t, config.Channels{Replies: map[string]*config.Reply{"s": {Tool: "post", Chat: "room", Text: "body", Thread: "under"}}})
+	hub := testHub(config.Channels{Replies: map[string]*config.Reply{"s": {Tool: "post", Chat: "room", Text: "body", Thread: "under"}}})
 	origin := Origin{Server: "s", User: "u", Session: "42", Thread: "7"}
 	for _, c := range []struct {
 		tool, arguments string
@@ -129,7 +129,7 @@ func TestPlainReplies(t *testing.T) {
 
 // A verdict that was stored before a restart must not count, even if its id is drawn again.
 func TestAnOldVerdictDoesNotCount(t *testing.T) {
-	hub := testHub(t, config.Channels{})
+	hub := testHub(config.Channels{})
 	go hub.update(wire.MCPChannel{Server: "s", Listening: true, Capabilities: wire.JSON(`{"experimental":{"claude/channel/permission":{}}}`)})
 	key, open, err := hub.openRequest(t.Context(), claude, "s")
 	if err != nil {
@@ -173,7 +173,7 @@ func TestARemoteServerNamesNoLocalFile(t *testing.T) {
 	}
 	note := wire.MCPNotification{Params: wire.JSON(fmt.Sprintf(`{"content":"hi","meta":{"file_path":%q}}`, path))}
 	for transport, read := range map[string]bool{"stdio": true, "http": false, "sse": false, "": false} {
-		prompt := testHub(t, config.Channels{}).Prompt(t.Context(), parse(claude, wire.MCPChannel{Transport: transport}, note))
+		prompt := testHub(config.Channels{}).Prompt(t.Context(), parse(claude, wire.MCPChannel{Transport: transport}, note))
 		if strings.Contains(prompt.Text, "buy tea") != read {
 			t.Errorf("on %q the prompt is %s", transport, prompt.Text)
 		}

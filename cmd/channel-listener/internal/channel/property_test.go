@@ -14,8 +14,8 @@ import (
 	"kumi/lib/wire"
 )
 
-func testHub(t *testing.T, settings config.Channels) *Hub {
-	return Start(t.Context(), &config.Settings{Channels: settings}, slog.New(slog.DiscardHandler))
+func testHub(settings config.Channels) *Hub {
+	return NewHub(&config.Settings{Channels: settings}, slog.New(slog.DiscardHandler))
 }
 
 const paths = `{"experimental":{"hooman/user":{"path":"meta.user"},"hooman/session":{"path":"meta.session"},"hooman/thread":{"path":"meta.thread"}}}`
@@ -52,7 +52,7 @@ func outsideBlocks(text string) string {
 }
 
 func TestNoFieldLeavesTheWrapper(t *testing.T) {
-	random, hub, lastEnd := scripttest.NewRandom(), testHub(t, config.Channels{}), ""
+	random, hub, lastEnd := scripttest.NewRandom(), testHub(config.Channels{}), ""
 	for range 2000 {
 		hostile := func() string {
 			return random.Text(8, "\n", "\n", "\r", "\u2028", " ", `"`, ">", "```", "`", "</channel>", lastEnd, "mark", "source", "%s", "x", "if a < b && c[0]",

@@ -88,7 +88,7 @@ func Run(ctx context.Context, q *queue.Queue, settings *config.Settings, options
 
 	// The turns that are finishing still need the hub, for replies and verdicts.
 	lasting, endHub := context.WithCancel(context.WithoutCancel(ctx))
-	l.hub = channel.Start(lasting, settings, log)
+	l.hub = channel.NewHub(settings, log)
 	source := func(ctx context.Context, take func(context.Context) error) {
 		l.helpers.Go(func() {
 			if err := take(ctx); err != nil && ctx.Err() == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"kumi/cmd/mcp-bridge/internal/inbox"
 	"kumi/cmd/mcp-bridge/internal/keeper"
 	"kumi/cmd/mcp-bridge/internal/servers"
 	"kumi/lib/config"
@@ -108,7 +109,7 @@ func (d *Direct) Define(entries map[string]wire.JSON) error {
 // Do reads the definitions anew, so that a long session never goes back to one that has been changed.
 func (d *Direct) Do(ctx context.Context, kind string, request wire.MCP, onEvent func(rpc.Line) error) (none wire.MCPResult, _ error) {
 	if kind == wire.MCPAck {
-		return none, keeper.Ack(request.Name)
+		return none, inbox.Remove(request.Name)
 	}
 	d.mu.Lock()
 	session := d.session

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"kumi/cmd/mcp-bridge/internal/inbox"
 	"kumi/cmd/mcp-bridge/internal/servers"
 	"kumi/lib/daemon"
 	"kumi/lib/rpc"
@@ -80,9 +79,6 @@ func (c *Client) Close() {
 		_ = conn.(net.Conn).Close()
 	}
 }
-
-// Ack removes a notification.
-func Ack(id string) error { return inbox.Remove(id) }
 
 // Stop ends the servers of that name, or with no name the keeper and all its servers. It reports whether there was any.
 func Stop(ctx context.Context, name string) (bool, error) {

@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"kumi/cmd/mcp-bridge/internal/arguments"
 	"kumi/cmd/mcp-bridge/internal/servers"
 	"kumi/lib/dirs"
 	"kumi/lib/files"
 	"kumi/lib/keys"
-	"kumi/lib/term"
 	"kumi/lib/wire"
 )
 
@@ -174,14 +174,4 @@ func (p Place) explain(err error, verb string) error {
 }
 
 // Command returns the command that logs in to a server.
-func Command(name string) string { return "mcp-bridge login " + shellWord(name) }
-
-func shellWord(text string) string {
-	isPlain := func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("._-:/", r)
-	}
-	if strings.TrimFunc(text, isPlain) == "" {
-		return text
-	}
-	return term.ShellWord(text)
-}
+func Command(name string) string { return "mcp-bridge login " + arguments.Word(name) }

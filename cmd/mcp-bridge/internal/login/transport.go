@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strings"
 
+	"kumi/cmd/mcp-bridge/internal/arguments"
 	"kumi/cmd/mcp-bridge/internal/servers"
 	"kumi/lib/wire"
 )
@@ -108,7 +109,7 @@ func (t *transport) send(request *http.Request, token string) (_ *http.Response,
 func (t *transport) needsScope(scope string) error {
 	wanted := "SCOPE"
 	if scopes := strings.Fields(scope); len(scopes) > 0 {
-		wanted = shellWord(fmt.Sprintf("%.2000s", strings.Join(scopes, " ")))
+		wanted = arguments.Word(fmt.Sprintf("%.2000s", strings.Join(scopes, " ")))
 	}
 	return wire.Failf(wire.KindAuth, "the login to %s does not cover this; run %s --scope %s", t.server.Name, Command(t.server.Name), wanted)
 }

@@ -33,19 +33,17 @@ type ended struct {
 }
 
 func run(ctx context.Context, line described.CommandLine, dir string, progress func(string)) (*ended, error) {
-	path, err := sibling.Path(line.Words[0])
+	e := &ended{stderr: tail{progress: progress}}
+	env := []string{sibling.CallerVariable + "=" + term.Program, confine.ServedVariable + "=1", described.Variable}
+	// Detached, it has no terminal to ask on, and is one process group.
+	cmd, err := sibling.Call{Dir: dir, Env: env, Stderr: &e.stderr, Detached: true}.Command(ctx, line.Words[0], line.Words[1:]...)
 	if err != nil {
 		return nil, err
 	}
-	e := &ended{stderr: tail{progress: progress}}
-	cmd := exec.CommandContext(ctx, path, line.Words[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &e.stdout, &e.stderr
-	cmd.Env = append(cmd.Environ(), sibling.CallerVariable+"="+term.Program, confine.ServedVariable+"=1", described.Variable)
+	cmd.Stdout = &e.stdout
 	if line.Stdin != "" {
 		cmd.Stdin = strings.NewReader(line.Stdin)
 	}
-	// A session of its own has no terminal to ask on, and is one process group.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel, cmd.WaitDelay = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }, windUp
 	// If this process is killed, the pipe closes, or else an agent would go on working for nobody. Pdeathsig is Linux only.
 	watchdog := exec.Command("/bin/sh", "-c", `read -r group || exit; read -r _; kill -s TERM -- "-$group"`)

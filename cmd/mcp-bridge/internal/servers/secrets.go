@@ -37,7 +37,7 @@ func hide(text string, secrets []string) string {
 // secretsOf returns what is secret in the value of a variable.
 func secretsOf(name, value string) []string {
 	_, found := hideText(value)
-	if secret.IsNamed(name) && secret.IsVariable(name, value) {
+	if isSecretAs(name, value) {
 		found = append(found, credentials(value)...)
 	}
 	return found

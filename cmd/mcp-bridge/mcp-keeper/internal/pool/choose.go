@@ -63,13 +63,12 @@ func (p *Pool) serving(d definition) *slot {
 	return nil
 }
 
-var errOtherAccount = errors.New("is a channel, which runs only once, and is in use with other values of its variables")
-
 // conflict fails if d would be a second process of a channel.
 func (p *Pool) conflict(d definition) error {
 	if slices.ContainsFunc(p.slots, func(s *slot) bool { return s.life.Err() == nil && s.channel && d.otherAccount(s.entry) }) ||
 		slices.ContainsFunc(p.watches, func(w *watch) bool { return w.admitted && d.otherAccount(w.definition) }) {
-		return wire.Failf(wire.KindConfig, "%s %v; set the same values here, or end its listener and run mcp-bridge stop %[1]s", d.Name, errOtherAccount)
+		return wire.Failf(wire.KindConfig, "%s is a channel, which runs only once, and is in use with other values of its variables; "+
+			"set the same values here, or end its listener and run mcp-bridge stop %[1]s", d.Name)
 	}
 	return nil
 }
