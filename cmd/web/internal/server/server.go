@@ -28,7 +28,6 @@ type Server struct {
 	workspaces explorer.Choices
 	// background has the sockets, which http.Server does not wait for.
 	background sync.WaitGroup
-	warmed     sync.Once
 }
 
 // New returns a server whose turns last as long as ctx. Close must follow its end.
@@ -49,11 +48,8 @@ func (s *Server) Close() error {
 
 // Handler has no guard of its own.
 func (s *Server) Handler() http.Handler {
-	routes, site := http.NewServeMux(), pages.Handler()
-	routes.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
-		site.ServeHTTP(w, r)
-		s.warmed.Do(func() { s.background.Go(func() { s.source.Markdown.Warm(s.ctx) }) })
-	})
+	routes := http.NewServeMux()
+	routes.Handle("GET /", pages.Handler())
 	s.routeSessions(routes)
 	s.routeFiles(routes)
 	s.routeSettings(routes)

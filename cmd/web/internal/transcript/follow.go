@@ -41,7 +41,7 @@ type State struct {
 func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct{}, send func(update any) error) error {
 	var warming sync.WaitGroup
 	defer warming.Wait()
-	warming.Go(func() { s.Markdown.Warm(ctx) })
+	warming.Go(func() { s.Markdown.Warm(ctx) }) // render has ended if it was idle, and can start beside chat
 	chat, err := programs.Reader.Start()
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import { attempt, button, fault, iconButton, isTouchScreen, wordsOf } from "./co
 import { menu } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { Explorer } from "./explorer.js";
+import { loadFormats } from "./format.js";
 import { SessionPage } from "./session.js";
 import { currentName, sessions, watchSessions } from "./sessions.js";
 import { createSidebar } from "./sidebar.js";
@@ -54,6 +55,7 @@ export class App extends EventTarget {
     this.#takeDrops();
     this.#route();
     watchSessions();
+    loadFormats();
   }
 
   /** @param {boolean} shown */

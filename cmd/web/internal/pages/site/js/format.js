@@ -1,9 +1,16 @@
 /** @import {Usage} from "./types.js" */
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+/** @type {Intl.NumberFormat | undefined} */
+let compact;
+
+/** A page's first use of Intl takes 10 to 20 ms, which is better spent while it waits for the server. */
+export function loadFormats() {
+  compact ??= new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+  return compact;
+}
 
 /** @param {number} number */
-export const count = (number) => compact.format(number);
+export const count = (number) => loadFormats().format(number);
 
 /** @param {number} number @param {string} noun */
 export const several = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
