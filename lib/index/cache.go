@@ -62,9 +62,14 @@ func (c *cache) takeNotes() (notes []string) {
 }
 
 // use runs work in this process's turn. If the database fails, work is run again on an empty one.
-func (c *cache) use(ctx context.Context, work func(*store) error) (err error) {
+func (c *cache) use(ctx context.Context, work func(*store) error) error {
+	return c.useAfter(ctx, func() {}, work)
+}
+
+// useAfter calls locked as soon as it has the lock, which is a millisecond before the database is open.
+func (c *cache) useAfter(ctx context.Context, locked func(), work func(*store) error) (err error) {
 	if c.lasts() {
-		if err = c.onDisk(ctx, work); c.unusable == nil {
+		if err = c.onDisk(ctx, locked, work); c.unusable == nil {
 			return err
 		}
 	}
@@ -79,7 +84,7 @@ func (c *cache) use(ctx context.Context, work func(*store) error) (err error) {
 	return work(c.memory)
 }
 
-func (c *cache) onDisk(ctx context.Context, work func(*store) error) error {
+func (c *cache) onDisk(ctx context.Context, locked func(), work func(*store) error) error {
 	lock, err := c.lock(ctx)
 	if err != nil {
 		if ctx.Err() == nil {
@@ -88,6 +93,7 @@ func (c *cache) onDisk(ctx context.Context, work func(*store) error) error {
 		return err
 	}
 	defer lock.Close()
+	locked()
 	path := filepath.Join(c.folder, "index.db")
 	err = withStore(path, work)
 	if damaged(err) {

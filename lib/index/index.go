@@ -216,14 +216,15 @@ func (ix *Index) current(ctx context.Context, read func(*store) error) (notes []
 	if err := ix.locate(); err != nil {
 		return nil, err
 	}
-	list := func() (scan.Listing, error) { return scan.Folder(ix.root, ix.options.Enter, ix.options.Accept) }
-	err = ix.cache.use(ctx, func(s *store) error {
+	// The listing is made under the lock, or an older one could undo what a newer one has stored.
+	listed := sync.OnceValues(func() (scan.Listing, error) { return scan.Folder(ix.root, ix.options.Enter, ix.options.Accept) })
+	var lister sync.WaitGroup
+	defer lister.Wait()
+	startListing := func() { lister.Go(func() { _, _ = listed() }) }
+	err = ix.cache.useAfter(ctx, startListing, func(s *store) error {
 		if err := ix.retry(s); err != nil {
 			return err
 		}
-		// The listing is made under the lock, or an older one could undo what a newer one has stored.
-		listed := sync.OnceValues(list)
-		go listed() //nolint:errcheck // The second call has the error.
 		digest, err := s.number("digest")
 		if err == nil {
 			err = read(s)
@@ -235,7 +236,7 @@ func (ix *Index) current(ctx context.Context, read func(*store) error) (notes []
 			return unlisted
 		}
 		if listing.Digest != digest {
-			if err := ix.update(ctx, s, listing.Files); err != nil {
+			if err := ix.update(ctx, s, listing.Files()); err != nil {
 				return err
 			}
 			if err := read(s); err != nil {

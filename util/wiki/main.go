@@ -3,6 +3,7 @@ package main
 
 import (
 	"errors"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
 
@@ -11,6 +12,7 @@ import (
 )
 
 func main() {
+	debug.SetGCPercent(200) // a search in 10,000 pages then ends before the first collection, which costs a millisecond
 	reads := func(takes string) map[string]any {
 		return tool.Offer{Effect: tool.Reads, Private: true, Takes: takes}.Metadata()
 	}

@@ -33,12 +33,16 @@ type File struct {
 
 // Listing is what a folder holds, in no order.
 type Listing struct {
-	Files []File
+	// batches are joined only on demand, since most searches need just the digest.
+	batches [][]File
 	// Digest is the sum of the stamps.
 	Digest int64
 	// Skipped has a line for each thing that could not be looked at.
 	Skipped []string
 }
+
+// Files returns them all.
+func (l Listing) Files() []File { return slices.Concat(l.batches...) }
 
 // share is how many names one goroutine takes at a time.
 const share = 256
@@ -123,7 +127,7 @@ func (s *scanner) entries(folder int, prefix string, names []string) {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.listing.Files = append(s.listing.Files, files...)
+	s.listing.batches = append(s.listing.batches, files)
 	s.listing.Digest += digest
 }
 

@@ -33,8 +33,8 @@ func (v *Vault) Shows(file string, isFolder bool) bool {
 type ignore struct {
 	dir      string
 	gitRules bool
-	mutex    sync.Mutex
-	folders  map[string]*rules
+	// folders holds a func() *rules for each. A search asks about every file from all cores, which a mutex would slow.
+	folders sync.Map
 }
 
 // rules are those that hold in one folder. They judge full paths.
@@ -45,7 +45,7 @@ type rules struct {
 }
 
 func newIgnore(dir string, gitRules bool) *ignore {
-	return &ignore{dir: strings.TrimSuffix(dir, "/") + "/", gitRules: gitRules, folders: map[string]*rules{}}
+	return &ignore{dir: strings.TrimSuffix(dir, "/") + "/", gitRules: gitRules}
 }
 
 func (r *rules) shows(file string, isFolder bool) bool {
@@ -61,26 +61,24 @@ func (r *rules) shows(file string, isFolder bool) bool {
 
 // in takes a folder that is empty or ends in a slash.
 func (g *ignore) in(folder string) *rules {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	return g.find(folder)
+	known, found := g.folders.Load(folder)
+	if !found {
+		known, _ = g.folders.LoadOrStore(folder, sync.OnceValue(func() *rules { return g.find(folder) }))
+	}
+	return known.(func() *rules)()
 }
 
 func (g *ignore) find(folder string) *rules {
-	if known := g.folders[folder]; known != nil {
-		return known
-	}
 	var r rules
 	if name := strings.TrimSuffix(folder, "/"); name == "" {
 		r = g.above()
 	} else {
-		r = *g.find(name[:strings.LastIndexByte(name, '/')+1])
+		r = *g.in(name[:strings.LastIndexByte(name, '/')+1])
 		r.hidesAll = isHidden(name) || !r.shows(name, true)
 	}
 	if !r.hidesAll {
 		g.read(&r, g.dir+folder)
 	}
-	g.folders[folder] = &r
 	return &r
 }
 
