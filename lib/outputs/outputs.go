@@ -5,6 +5,7 @@
 package outputs
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -105,6 +106,12 @@ func PrepareFormat(cmd *cli.Command, types ...string) (*Place, error) {
 	}
 }
 
+// IsStdout reports whether the media goes to stdout: as it is, or with --json in the envelope.
+func (p *Place) IsStdout() bool { return p.file == "" && p.folder == "" }
+
+// TakesSeveral reports whether -o gives each of several files the same kind of place.
+func (p *Place) TakesSeveral() bool { return p.folder != "" || p.IsStdout() && p.cmd.Bool("json") }
+
 // Save writes each file's Data, prints its path, and adds it to data.media. It may be called again.
 // The content decides the type, and MIME only where that cannot be told. A Name ends a name that is made up here.
 func (p *Place) Save(ctx context.Context, files ...wire.Attachment) error {
@@ -119,7 +126,7 @@ func (p *Place) saveAll(files []wire.Attachment) (err error) {
 		saved, failure := p.save(file)
 		if saved.Path != "" {
 			paths := p.cmd.Writer
-			if p.file == "" && p.folder == "" {
+			if p.IsStdout() {
 				paths = os.Stderr // stdout holds a file
 			}
 			_, printFailure := fmt.Fprintln(paths, saved.Path)
@@ -140,7 +147,7 @@ func (p *Place) save(file wire.Attachment) (saved Saved, err error) {
 	case p.folder != "":
 		saved.Path, err = create(filepath.Join(p.folder, p.newName(file)), extension, file.Data)
 	case p.file == "" && p.cmd.Bool("json"):
-		saved.Data = file.Data
+		saved.Data = bytes.Clone(file.Data) // the envelope is printed once the caller may have unmapped it
 	case p.file == "" && first:
 		if _, err = p.cmd.Writer.Write(file.Data); err != nil {
 			return saved, err

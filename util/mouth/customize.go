@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -28,12 +27,12 @@ func customize(ctx context.Context, cmd *cli.Command) error {
 			takes = append(takes, &engine.Options{Voice: name, Style: style})
 		}
 	}
-	if len(takes) > 1 && !takesSeveral(cmd) {
-		return tool.Usagef(cmd, "there will be %d clips, so -o must name a folder, such as clips/", len(takes))
-	}
 	s, err := prepare(ctx, cmd, takes...)
 	if err != nil {
 		return err
+	}
+	if len(takes) > 1 && !s.place.TakesSeveral() {
+		return tool.Usagef(cmd, "there will be %d clips, so -o must name a folder, such as clips/", len(takes))
 	}
 	text, err := textOf(ctx, cmd)
 	if err != nil {
@@ -57,12 +56,6 @@ func choices(cmd *cli.Command, single, listed string) (all []string) {
 		return []string{""}
 	}
 	return all
-}
-
-func takesSeveral(cmd *cli.Command) bool {
-	output := cmd.String("output")
-	info, err := os.Stat(output)
-	return output == "" || output == "-" && cmd.Bool("json") || strings.HasSuffix(output, "/") || err == nil && info.IsDir()
 }
 
 // clips saves each take as soon as its last part has come.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"kumi/lib/answer"
 	"kumi/lib/exit"
 	"kumi/lib/fence"
-	"kumi/lib/sibling"
 	"kumi/lib/tool"
 	"kumi/lib/wire"
 	"kumi/prompts"
@@ -54,12 +54,11 @@ func explain(ctx context.Context, cmd *cli.Command) error {
 }
 
 func generate(ctx context.Context, request wire.Generate[wire.Message]) ([]byte, error) {
-	llm, err := sibling.Start("llm", nil)
-	if err != nil {
-		return nil, err
-	}
-	defer llm.Close()
-	var answer wire.Answer
-	err = llm.Do(ctx, "generate", request, &answer, nil)
-	return []byte(answer.Message.Content), err
+	reply, err := answer.Generate(ctx, request, func(_ string, body any) error {
+		if retry, isRetry := body.(wire.Retry); isRetry {
+			answer.WarnOfRetry(retry)
+		}
+		return nil
+	})
+	return []byte(reply.Message.Content), err
 }

@@ -24,7 +24,7 @@ func main() {
 		Name: "mouth", Usage: "speak text",
 		Description: tool.Examples("Uses Gemini, OpenAI, ElevenLabs or MiniMax, whichever has a key, and else Piper, say or espeak-ng.\nThe speech goes to a file in outputs/, whose path is printed.",
 			`mouth speak 'The build has passed.' --play`, `llm 'why is the sky blue?' | mouth speak - --play`, `mouth narrate README.md -o readme.mp3`),
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "rpc", Usage: "serve requests as a coprocess", Local: true}},
+		Flags: []cli.Flag{tool.RPCFlag()},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
 			if cmd.Bool("rpc") {
 				return route.Serve(ctx)
@@ -53,7 +53,7 @@ func main() {
 				Description: tool.Examples("CODE is the code, a file's name, @FILE, or - for stdin. A text model explains it, and that is spoken.",
 					`mouth explain parser.go --level beginner --play`, `git diff | mouth explain - --json | jq -r .data.explanation`),
 				Flags: speechFlags(oneVoice(), []cli.Flag{
-					&cli.StringFlag{Name: "level", Value: "intermediate", Usage: "explain for a `LEVEL`: " + strings.Join(levels, ", "), Validator: checkLevel},
+					&cli.StringFlag{Name: "level", Value: "intermediate", Usage: "explain for a `LEVEL`: " + strings.Join(levels, ", "), Validator: tool.OneOf(levels...)},
 					&cli.StringFlag{Name: "programming-lang", Usage: "say that the code is in `NAME`"},
 					&cli.StringFlag{Name: "text-model", Usage: "have `MODEL` write the explanation; else the usual one"},
 				}),
@@ -118,13 +118,6 @@ func speechFlags(own ...[]cli.Flag) []cli.Flag {
 		&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "make `N` parts at once (default: 4, and 2 for ElevenLabs and local engines)", HideDefault: true, Validator: tool.Positive[int]},
 		&cli.BoolFlag{Name: "dry-run", Usage: "print the requests, and send nothing"},
 		timeoutFlag())
-}
-
-func checkLevel(level string) error {
-	if slices.Contains(levels, level) {
-		return nil
-	}
-	return fmt.Errorf("use one of: %s", strings.Join(levels, ", "))
 }
 
 func timed(action cli.ActionFunc) cli.ActionFunc {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -61,11 +60,8 @@ func prepare(ctx context.Context, cmd *cli.Command, takes ...*engine.Options) (s
 	if s.model.Dialect != config.Local {
 		s.recital.Paid = &recital.Store{}
 	}
-	if cmd.Bool("dry-run") {
-		return s, nil
-	}
-	if s.place, err = outputs.Prepare(cmd, track.Types...); err != nil {
-		return nil, err
+	if s.place, err = outputs.Prepare(cmd, track.Types...); err != nil || cmd.Bool("dry-run") {
+		return s, err
 	}
 	if s.place.MIME != "" && s.place.MIME != wav.MIME {
 		s.extension = filepath.Ext(cmd.String("output"))
@@ -142,7 +138,7 @@ func (s *speech) perform(ctx context.Context, requests <-chan wire.Media, total 
 
 // record makes one file of the requests. Once they have ended, ended says whether they were all there.
 func (s *speech) record(ctx context.Context, requests <-chan wire.Media, total int, ended func() error) (err error) {
-	streams := s.cmd.String("output") == "-" && !s.cmd.Bool("json")
+	streams := s.place.IsStdout() && !s.cmd.Bool("json")
 	whole := track.Stream(s.cmd.Writer, total == 1)
 	if !streams {
 		if whole, err = track.New(); err != nil {
@@ -175,9 +171,6 @@ func (s *speech) save(ctx context.Context, whole *track.Track, name string) erro
 			} else {
 				unconverted = err
 			}
-		}
-		if s.cmd.String("output") == "-" {
-			content = bytes.Clone(content) // the envelope is printed after it is unmapped
 		}
 		return cmp.Or(s.place.Save(ctx, wire.Attachment{Data: content, Name: name}), unconverted)
 	})
