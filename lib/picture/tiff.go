@@ -31,10 +31,11 @@ type byteOrder interface {
 // directory is the tags of one page of a TIFF. Exif data has the same form.
 type directory struct {
 	order   byteOrder
+	start   int
 	entries [][]byte
 }
 
-// pagesOf leaves out thumbnails, unless one comes first.
+// pagesOf leaves out thumbnails, unless one comes first. A page that is cut off counts, and has no entries.
 func pagesOf(data []byte) (pages []directory) {
 	if len(data) < 8 {
 		return nil
@@ -43,13 +44,16 @@ func pagesOf(data []byte) (pages []directory) {
 	if data[0] == 'I' {
 		order = binary.LittleEndian
 	}
-	room := len(data) // which also ends a chain that leads back to itself
-	for at := int(order.Uint32(data[4:])); at >= 8 && at+2 <= len(data) && len(pages) < maxPages; {
-		end := at + 2 + entrySize*int(order.Uint16(data[at:]))
-		if room -= end - at; room < 0 || end > len(data) {
-			break
+	room, seen := len(data), map[int]bool{} // directories that overlap could else take quadratic time
+	for at := int(order.Uint32(data[4:])); at >= 8 && !seen[at] && len(pages) < maxPages; {
+		end := at + 2
+		if seen[at] = true; end <= len(data) {
+			end += entrySize * int(order.Uint16(data[at:]))
 		}
-		page := directory{order, slices.Collect(slices.Chunk(data[at+2:end], entrySize))}
+		if room -= end - at; room < 0 || end > len(data) {
+			return append(pages, directory{order: order, start: at})
+		}
+		page := directory{order, at, slices.Collect(slices.Chunk(data[at+2:end], entrySize))}
 		if len(pages) == 0 || page.number(tagSubfile)&1 == 0 {
 			pages = append(pages, page)
 		}
@@ -59,6 +63,20 @@ func pagesOf(data []byte) (pages []directory) {
 		at = int(order.Uint32(data[end:]))
 	}
 	return pages
+}
+
+// TIFFPages counts the pages of a TIFF, or returns 0 for another file. Turn returns the file with one of them, counted
+// from 1, as its first, which is the one that any decoder reads. Each call changes and returns the same copy.
+func TIFFPages(data []byte) (count int, turn func(number int) []byte) {
+	if format, _ := formatOf(data); format.mime != TIFF {
+		return 0, nil
+	}
+	pages, turned := pagesOf(data), slices.Clone(data)
+	return len(pages), func(number int) []byte {
+		page := pages[number-1]
+		page.order.PutUint32(turned[4:], uint32(page.start))
+		return turned
+	}
 }
 
 func (d directory) entry(tag uint16) []byte {
@@ -105,7 +123,7 @@ func tiffMetadata(data []byte) metadata { return metadata{frames: len(pagesOf(da
 // tiffPage makes up for a decoder that reads only the first page, and no CMYK.
 func tiffPage(data []byte, number int) (m metadata, err error) {
 	pages := pagesOf(data)
-	if number > len(pages) {
+	if number > len(pages) || pages[number-1].entries == nil {
 		return m, io.ErrUnexpectedEOF
 	}
 	page := pages[number-1]

@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"golang.org/x/image/tiff"
@@ -64,10 +62,9 @@ func magick(ctx context.Context, name string, data []byte, arguments ...string) 
 
 // Pages are those of an image file. Only a TIFF, as from a scanner or a fax, has more than one. It is not safe for concurrent use.
 type Pages struct {
-	name string
-	data []byte
-	// starts has the offset of each page's directory in a TIFF.
-	starts [][4]byte
+	name  string
+	count int
+	turn  func(number int) []byte
 }
 
 // OpenPages refuses a moving picture, of which no one frame is the whole.
@@ -80,46 +77,23 @@ func OpenPages(ctx context.Context, file *subject.File) (*Pages, error) {
 }
 
 func pagesOf(name string, data []byte) *Pages {
-	pages := &Pages{name: name, data: data}
-	order := map[string]binary.ByteOrder{"II*\x00": binary.LittleEndian, "MM\x00*": binary.BigEndian}[string(data[:min(len(data), 4)])]
-	if order == nil {
-		return pages
+	if count, turn := picture.TIFFPages(data); count > 0 {
+		return &Pages{name, count, turn}
 	}
-	const entrySize, subfileType, thumbnail = 12, 254, 1
-	seen := map[int]bool{0: true}
-	for link := 4; link+4 <= len(data); {
-		at := int(order.Uint32(data[link:]))
-		if seen[at] {
-			break
-		}
-		seen[at] = true
-		// A directory past the end is a page too, which will fail as damaged.
-		isWhole := at+2+entrySize <= len(data)
-		if !isWhole || order.Uint16(data[at+2:]) != subfileType || order.Uint32(data[at+10:])&thumbnail == 0 {
-			pages.starts = append(pages.starts, [4]byte(data[link:]))
-		}
-		if !isWhole {
-			break
-		}
-		link = at + 2 + entrySize*int(order.Uint16(data[at:]))
-	}
-	pages.data = slices.Clone(data)
-	return pages
+	return &Pages{name, 1, func(int) []byte { return data }}
 }
 
 // Count returns how many there are.
-func (p *Pages) Count() int { return max(len(p.starts), 1) }
+func (p *Pages) Count() int { return p.count }
 
 // See prepares a page, counted from 1.
 func (p *Pages) See(ctx context.Context, number int) (Sight, error) {
-	if len(p.starts) > 0 { // a decoder reads the page that the header points to
-		copy(p.data[4:], p.starts[number-1][:])
-	}
-	seen, err := Still(p.name, p.data)
+	page := p.turn(number)
+	seen, err := Still(p.name, page)
 	if _, isUnusual := errors.AsType[tiff.UnsupportedError](err); !isUnusual {
 		return seen, err
 	}
-	data, err := plainTIFF(ctx, p.name, p.data, "tiff") // scanners put JPEG inside
+	data, err := plainTIFF(ctx, p.name, page, "tiff") // scanners put JPEG inside
 	if err != nil {
 		return seen, err
 	}
