@@ -13,11 +13,13 @@ import (
 	"kumi/util/skills/internal/source"
 )
 
-func update(ctx context.Context, r *run) error {
+func update(ctx context.Context, r *run) (err error) {
 	r.store.FollowMoves = true
 	var records []*shelf.Record
 	if !r.cmd.Args().Present() {
-		if records = r.store.Installed(); len(records) == 0 {
+		if records, err = r.store.Installed(); err != nil {
+			return err
+		} else if len(records) == 0 {
 			term.Warn("kumi has installed nothing in %s", r.store.Folder.Path)
 		}
 	}

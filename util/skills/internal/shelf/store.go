@@ -48,14 +48,17 @@ func (s *Shelf) Store(scope skillset.Scope) (*Store, error) {
 }
 
 // Installed returns the records of the skills that kumi installed here.
-func (s *Store) Installed() (records []*Record) {
-	inside, _ := os.ReadDir(s.Folder.Path)
+func (s *Store) Installed() (records []*Record, err error) {
+	inside, err := os.ReadDir(s.Folder.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read %s: %w", s.Folder.Path, plain(err))
+	}
 	for _, entry := range inside {
 		if record := ReadRecord(filepath.Join(s.Folder.Path, entry.Name())); record != nil {
 			records = append(records, record)
 		}
 	}
-	return records
+	return records, nil
 }
 
 // judge says what putting record at path would do, or why that needs --force.
