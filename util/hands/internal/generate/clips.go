@@ -67,7 +67,7 @@ func (c *call) video(ctx context.Context, firstFrame ...string) error {
 
 func audioCommands() []*cli.Command {
 	format := func() cli.Flag {
-		return &cli.StringFlag{Name: "format", Usage: "ask for `FORMAT`: mp3 or wav; else as -o ends, or mp3", Validator: oneOf("mp3", "wav")}
+		return &cli.StringFlag{Name: "format", Usage: "ask for `FORMAT`: mp3 or wav; else as -o ends, or mp3", Validator: tool.OneOf("mp3", "wav")}
 	}
 	instrumental := func() cli.Flag { return &cli.BoolFlag{Name: "instrumental", Usage: "have no voice in it"} }
 	length := func(usual int) cli.Flag {

@@ -3,7 +3,6 @@ package generate
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -49,15 +48,6 @@ func imageFlags(own ...cli.Flag) []cli.Flag {
 
 // takesImageFlags is their part of an offer.
 const takesImageFlags = " size quality seed negative:text"
-
-func oneOf(choices ...string) func(string) error {
-	return func(value string) error {
-		if !slices.Contains(choices, value) {
-			return fmt.Errorf("give one of: %s", strings.Join(choices, ", "))
-		}
-		return nil
-	}
-}
 
 func between[T int | float64](least, most T) func(T) error {
 	return func(value T) error {

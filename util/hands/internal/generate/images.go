@@ -94,7 +94,7 @@ func compose(ctx context.Context, c *call) error {
 		return err
 	}
 	if layout := strings.ReplaceAll(c.cmd.String("layout"), "_", "-"); layout != "" {
-		if err := oneOf("blend", "overlay", "side-by-side", "collage")(layout); err != nil {
+		if err := tool.OneOf("blend", "overlay", "side-by-side", "collage")(layout); err != nil {
 			return tool.Usagef(c.cmd, "there is no layout %.40q: %v", layout, err)
 		}
 		c.instruct(prompts.Hands("layout-" + layout))

@@ -106,7 +106,7 @@ func outpaint(ctx context.Context, c *call) error {
 // extension returns the size of the larger canvas, and where the image lies on it.
 func extension(size image.Point, direction string, ratio float64, aspect string) (larger, offset image.Point, err error) {
 	direction = cmp.Or(map[string]string{"up": "top", "down": "bottom"}[direction], direction)
-	if err := oneOf("all", "left", "right", "top", "bottom", "horizontal", "vertical")(direction); err != nil {
+	if err := tool.OneOf("all", "left", "right", "top", "bottom", "horizontal", "vertical")(direction); err != nil {
 		return larger, offset, errors.New("there is no such direction: " + err.Error())
 	}
 	times := func(length int, factor float64) int { return max(length, int(math.Round(float64(length)*factor))) }

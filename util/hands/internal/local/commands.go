@@ -14,7 +14,7 @@ import (
 // Commands returns them.
 func Commands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "crop", Usage: "cut a rectangle out of an image", ArgsUsage: "SOURCE",
+		Name: "crop", Usage: "cut a rectangle out of an image", ArgsUsage: "IMAGE",
 		Description: tool.Examples("Pixels count from the top left of the upright image. A side that is not given runs to the edge.",
 			"hands crop --x 100 --y 50 --width 640 --height 480 photo.jpg", "hands crop --mode center --width 512 --height 512 -o avatar.png photo.jpg"),
 		Flags: withFileFlags(
@@ -23,7 +23,7 @@ func Commands() []*cli.Command {
 			sideFlag("width", "keep `N` pixels across"), sideFlag("height", "keep `N` pixels down")),
 		Action: editing(crop), Metadata: offer("crop", "mode x y width height"),
 	}, {
-		Name: "resize", Usage: "scale an image", ArgsUsage: "SOURCE",
+		Name: "resize", Usage: "scale an image", ArgsUsage: "IMAGE",
 		Description: tool.Examples("It keeps its proportions, so with both sides given it is made to fit within them.",
 			"hands resize --width 800 photo.jpg", "hands resize --scale 0.5 -o half.png chart.png", "hands resize --width 64 --height 64 --no-aspect logo.png"),
 		Flags: withFileFlags(
@@ -32,13 +32,13 @@ func Commands() []*cli.Command {
 			&cli.BoolFlag{Name: "no-aspect", Usage: "stretch it to exactly the sides given"}),
 		Action: editing(resize), Metadata: offer("resize", "width height scale no-aspect"),
 	}, {
-		Name: "rotate", Usage: "turn an image", ArgsUsage: "SOURCE",
+		Name: "rotate", Usage: "turn an image", ArgsUsage: "IMAGE",
 		Description: tool.Examples("The result grows to hold all of it, and the corners that open are transparent.",
 			"hands rotate --angle 90 photo.jpg", "hands rotate --angle -2.5 --background white -o straight.jpg scan.jpg"),
 		Flags:  withFileFlags(&cli.FloatFlag{Name: "angle", Usage: "turn it clockwise by `DEGREES`", Validator: finite, HideDefault: true}),
 		Action: editing(rotate), Metadata: offer("rotate", "angle!"),
 	}, {
-		Name: "mask", Usage: "make part of an image transparent", ArgsUsage: "SOURCE",
+		Name: "mask", Usage: "make part of an image transparent", ArgsUsage: "IMAGE",
 		Description: tool.Examples("The image stays where the mask is white, and goes where it is black. Of a mask with transparency, only that counts.",
 			"hands mask --mask circle.png -o avatar.png photo.jpg"),
 		Flags: withFileFlags(
@@ -56,7 +56,7 @@ func withFileFlags(flags ...cli.Flag) []cli.Flag {
 func offer(verb, takes string) map[string]any {
 	return tool.Offer{
 		Name: "hands_" + verb + "_image", Effect: tool.Generates, Online: true,
-		Takes: "source:source " + takes + " format quality background frame", Risky: "output:path",
+		Takes: "image:source " + takes + " format quality background frame", Risky: "output:path",
 	}.Metadata()
 }
 

@@ -18,7 +18,7 @@ func removeBackgroundCommand() *cli.Command {
 	// Here --quality is the model's, and not a JPEG's.
 	fileFlags := slices.DeleteFunc(withFileFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "quality" })
 	return &cli.Command{
-		Name: "remove-bg", Usage: "cut an image's subject out of its background", ArgsUsage: "SOURCE",
+		Name: "remove-bg", Usage: "cut an image's subject out of its background", ArgsUsage: "IMAGE",
 		Description: tool.Examples("A model on this machine does it, and is downloaded on first use. It needs hands-onnx setup, once.",
 			"hands remove-bg photo.jpg", "hands remove-bg --quality fast --background white -o product.jpg photo.jpg"),
 		Flags: append([]cli.Flag{
@@ -27,7 +27,7 @@ func removeBackgroundCommand() *cli.Command {
 		}, fileFlags...),
 		Action: editing(removeBackground),
 		Metadata: tool.Offer{
-			Effect: tool.Generates, Online: true, Takes: "source:source quality format background frame", Risky: "output:path weights:path",
+			Effect: tool.Generates, Online: true, Takes: "image:source quality format background frame", Risky: "output:path weights:path",
 		}.Metadata(),
 	}
 }

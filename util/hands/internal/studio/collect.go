@@ -95,7 +95,7 @@ func (r *run) conclude(made wire.Made, err error) (wire.Made, error) {
 	if _, over := errors.AsType[ended](err); over {
 		return made, errors.Join(err, r.ledger.Close(r.job))
 	} else if err != nil {
-		return made, fmt.Errorf("%w; the job is kept, so collect it with: hands resume %s", err, r.job.ID)
+		return made, fmt.Errorf("%w; the job is kept, so the same command collects it, as does hands resume %s", err, r.job.ID)
 	}
 	return made, nil
 }

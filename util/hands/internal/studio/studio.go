@@ -154,7 +154,7 @@ func (r *run) start(ctx context.Context, request media.Request) error {
 	switch {
 	case err == nil:
 		r.record()
-		r.progress(fmt.Sprintf("job %s has started, as %s's %s; if this is cut short: hands resume %[1]s", r.job.ID, r.service.Name, r.job.Ticket))
+		r.progress(fmt.Sprintf("job %s has started, as %s's %s; if this is cut short, run it again, or hands resume %[1]s", r.job.ID, r.service.Name, r.job.Ticket))
 		return nil
 	case perhapsTaken:
 		return fmt.Errorf("%w; %w", err, unanswered(r.job))
