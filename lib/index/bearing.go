@@ -20,7 +20,7 @@ func (s *search) bearing(stored *store, matches []match, within scope, unrelated
 	bears := func(m match) bool {
 		has, hasMost := shared[m.id], 3*m.words >= 2*all
 		switch {
-		case s.options.Name == "memory": // a fact says one thing, so one subject is enough
+		case s.options.Facts: // a fact says one thing, so one subject is enough
 			return has > 0 || hasMost && all > 1 || named > 0 && m.related(unrelated)
 		case named > 0 && m.similarity >= unrelated+pageLikeness*(1-unrelated):
 			return true

@@ -2,6 +2,9 @@
 //
 // The files are the truth. All that is kept here is a cache, which each search
 // first compares with them, and which is built again if it is lost or damaged.
+//
+// It is a library and no program of its own, since each search asks its caller
+// about every file, and has no time to start another process.
 package index
 
 import (
@@ -26,6 +29,8 @@ type Options struct {
 	Dir string
 	// Name is "memory" or "wiki", and chooses the settings for Chroma.
 	Name string
+	// Facts says that each file states one thing, and so is one passage, however long.
+	Facts bool
 	// Apart gives Dir a collection of its own in Chroma, where it would else crowd the shared folder out of the nearest.
 	Apart bool
 	// Settings may be nil, for keywords alone.
@@ -51,8 +56,6 @@ type Document struct {
 	Text string
 	// FirstLine is the line of the file on which Text starts; 0 means 1.
 	FirstLine int
-	// Whole makes one passage of the text, however long.
-	Whole bool
 }
 
 // The ways to rank. A query that names none is fused if there is an embedding model.

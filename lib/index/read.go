@@ -56,7 +56,7 @@ func (ix *Index) read(ctx context.Context, file scan.File, splitter *words.Split
 	r.title = passage.Clean(document.Title)
 	text := passage.Clean(document.Text)
 	var passages []passage.Passage
-	if document.Whole {
+	if ix.options.Facts {
 		passages = append(passages, passage.Whole(text))
 	} else {
 		passages = passage.Split(text)

@@ -1,5 +1,5 @@
 // Package media is what eyes, hands and mouth share: reaching a service with
-// the user's key, also from the agent's shell, and writing what it has made.
+// the user's key, also from the agent's shell.
 package media
 
 import (
@@ -112,10 +112,12 @@ func (s *Service) Watch(ctx context.Context) (context.Context, httpapi.Watchdog)
 }
 
 func (s *Service) sendOnce(ctx context.Context, request Request) (Reply, error) {
-	watched, stall := s.Watch(ctx)
-	defer stall.Stop()
+	arrived := io.Discard
 	if !request.Lengthy {
-		ctx = watched
+		var stall httpapi.Watchdog
+		ctx, stall = s.Watch(ctx)
+		defer stall.Stop()
+		arrived = stall
 	}
 	method := http.MethodGet
 	if request.Body != nil {
@@ -141,7 +143,7 @@ func (s *Service) sendOnce(ctx context.Context, request Request) (Reply, error) 
 	if response.StatusCode/100 != 2 {
 		return failed, httpapi.Rejected(response)
 	}
-	data, err := wire.ReadAll(io.TeeReader(response.Body, stall), response.ContentLength, longestAnswer)
+	data, err := wire.ReadAll(io.TeeReader(response.Body, arrived), response.ContentLength, longestAnswer)
 	if errors.Is(err, wire.ErrTooLarge) {
 		return failed, fmt.Errorf("the answer is over %d MB; ask for less at once", longestAnswer>>20)
 	} else if err != nil {

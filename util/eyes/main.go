@@ -116,18 +116,13 @@ func modelFlags(own ...cli.Flag) []cli.Flag {
 
 func choice(name, usual, usage string, choices ...string) cli.Flag {
 	list := strings.Join(choices[:len(choices)-1], ", ") + " or " + choices[len(choices)-1]
-	return &cli.StringFlag{Name: name, Value: usual, Usage: usage + ": " + list, Validator: func(value string) error {
-		if !slices.Contains(choices, value) {
-			return fmt.Errorf("it is %s", list)
-		}
-		return nil
-	}}
+	return &cli.StringFlag{Name: name, Value: usual, Usage: usage + ": " + list, Validator: tool.OneOf(choices...)}
 }
 
 func upTo(most int) func(int) error {
 	return func(value int) error {
 		if value < 1 || value > most {
-			return fmt.Errorf("it is from 1 to %d", most)
+			return fmt.Errorf("it must be from 1 to %d", most)
 		}
 		return nil
 	}

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
@@ -22,7 +21,7 @@ func main() {
 			`echo 'Deploys run on [[Build server]].' | wiki write ops/Deploys`, `wiki search deploy key`, `wiki ask --dir ~/papers 'which sample sizes were used?'`),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "dir", Usage: "read the folder `DIR` in place of the wiki, and change nothing in it", OnlyOnce: true},
-			&cli.BoolFlag{Name: "rpc", Usage: "serve requests as a coprocess", Local: true},
+			tool.RPCFlag(),
 		},
 		Action: serve,
 		Commands: []*cli.Command{{
@@ -72,13 +71,6 @@ func main() {
 func searchFlags(count string, usual int) []cli.Flag {
 	return []cli.Flag{
 		&cli.IntFlag{Name: "count", Aliases: []string{"n"}, Usage: count, Value: usual, Validator: tool.Positive[int]},
-		&cli.StringFlag{Name: "by", Usage: "rank by `WAY`: keyword or vector; else by both, if embedding_model is set", Validator: checkBy},
+		&cli.StringFlag{Name: "by", Usage: "rank by `WAY`: keyword or vector; else by both, if embedding_model is set", Validator: tool.OneOf("keyword", "vector")},
 	}
-}
-
-func checkBy(by string) error {
-	if by != "" && by != "keyword" && by != "vector" {
-		return errors.New("it must be keyword or vector")
-	}
-	return nil
 }

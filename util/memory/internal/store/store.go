@@ -37,10 +37,10 @@ func Open(settings *config.Settings, progress bool) (*Store, error) {
 	}
 	s := &Store{dir: dir}
 	s.index = index.Open(index.Options{
-		Dir: dir, Name: "memory", Settings: settings, Accept: isMemory, Progress: progress,
+		Dir: dir, Name: "memory", Facts: true, Settings: settings, Accept: isMemory, Progress: progress,
 		Read: func(_ context.Context, name string) (index.Document, error) {
 			f, err := s.read(name)
-			return index.Document{Text: f.Text, Keywords: f.Tags, Whole: true}, err
+			return index.Document{Text: f.Text, Keywords: f.Tags}, err
 		},
 	})
 	return s, nil
