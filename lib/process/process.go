@@ -48,6 +48,19 @@ func KeepDescriptors() {
 	}
 }
 
+// Unread returns what is in a pipe from os.Pipe now, also after its deadline, and waits for no more.
+func Unread(pipe *os.File) (rest []byte) {
+	const largestPipe = 1 << 20
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			rest = make([]byte, largestPipe)
+			n, _ := syscall.Read(int(fd), rest)
+			rest = rest[:max(n, 0)]
+		})
+	}
+	return rest
+}
+
 // NumbersIn returns the names in a folder that are numbers.
 func NumbersIn(path string) []int {
 	dir, err := os.Open(path)

@@ -45,14 +45,22 @@ func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (
 		}
 		program = filepath.Join(all[found], program)
 	}
-	stdout, stderr := &masked{o.Secrets.Stream(), emit, false}, &masked{o.Secrets.Stream(), emit, true}
+	stdout, err := startRelay(o.Secrets.Stream(), emit, false)
+	if err != nil {
+		return wire.OutsideEnded{}, err
+	}
+	stderr, err := startRelay(o.Secrets.Stream(), emit, true)
+	if err != nil {
+		return wire.OutsideEnded{}, errors.Join(err, finish(stdout))
+	}
 	cmd := exec.CommandContext(ctx, program, request.Argv[1:]...)
 	cmd.Args[0], cmd.Dir = request.Argv[0], request.Dir
 	cmd.Env = append(slices.Clone(o.Env), "PATH="+strings.Join(folders, ":"), "PWD="+request.Dir)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request.Stdin), stdout, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request.Stdin), stdout.in, stderr.in
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	err := cmd.Run()
+	err = cmd.Run()
+	unsent := finish(stdout, stderr)
 	if cmd.ProcessState == nil {
 		return wire.OutsideEnded{}, err
 	}
@@ -61,7 +69,7 @@ func (o Outside) Run(ctx context.Context, request wire.Outside, emit rpc.Emit) (
 		return wire.OutsideEnded{}, context.Cause(ctx)
 	}
 	status := process.Status(cmd.ProcessState.Sys().(syscall.WaitStatus))
-	return wire.OutsideEnded{Status: status}, errors.Join(stdout.send(stdout.End()), stderr.send(stderr.End()))
+	return wire.OutsideEnded{Status: status}, unsent
 }
 
 // searchPath leaves out the folders in which the model could have put a git or ssh of its own.
@@ -70,19 +78,4 @@ func (o Outside) searchPath() []string {
 		resolved, err := filepath.EvalSymlinks(folder)
 		return err != nil || !filepath.IsAbs(folder) || workspace.Holds(o.Roots, folder) || workspace.Holds(o.Roots, resolved)
 	})
-}
-
-type masked struct {
-	*mask.Stream
-	emit   rpc.Emit
-	stderr bool
-}
-
-func (m *masked) Write(piece []byte) (int, error) { return len(piece), m.send(m.Next(string(piece))) }
-
-func (m *masked) send(text string) error {
-	if text == "" {
-		return nil
-	}
-	return m.emit("output", wire.OutsideOutput{Data: []byte(text), Stderr: m.stderr})
 }

@@ -19,12 +19,8 @@ import (
 	"kumi/util/job/internal/tree"
 )
 
-const (
-	// lateOutput is how long a command's children, such as a tee, may take to follow it before they count as left behind.
-	lateOutput = 250 * time.Millisecond
-	// maxPipe is the most that a pipe can hold.
-	maxPipe = 1 << 20
-)
+// lateOutput is how long a command's children, such as a tee, may take to follow it before they count as left behind.
+const lateOutput = 250 * time.Millisecond
 
 type supervisor struct {
 	job    store.Job
@@ -154,13 +150,7 @@ func (s *supervisor) awaitEnd(copied <-chan error) store.State {
 	if <-copied != nil {
 		state.Leftovers = state.Leftovers || !s.keepsOrphans
 		// On a busy machine the deadline may have passed with output still in the pipe.
-		if pipe, err := s.output.SyscallConn(); err == nil {
-			_ = pipe.Control(func(fd uintptr) {
-				rest := make([]byte, maxPipe)
-				n, _ := syscall.Read(int(fd), rest)
-				_, _ = s.log.Write(rest[:max(n, 0)])
-			})
-		}
+		_, _ = s.log.Write(process.Unread(s.output))
 	}
 	if s.log.Err != nil {
 		state.LogError = s.log.Err.Error()
