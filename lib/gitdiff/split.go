@@ -22,7 +22,7 @@ type Part struct {
 // After a line `# in "FOLDER"`, paths begin with that folder.
 func Split(diff string) (parts []Part) {
 	var folder string
-	var comments strings.Builder // which tell of the next file
+	var comments strings.Builder // which go with the next file, or else the last
 	for i, piece := range strings.Split("\n"+diff, "\ndiff --git ") {
 		names, rest, _ := strings.Cut(piece, "\n")
 		// Unless the file is renamed, the header has its path twice.
@@ -34,12 +34,11 @@ func Split(diff string) (parts []Part) {
 		for line := range strings.Lines(rest) {
 			line = strings.TrimSuffix(line, "\n")
 			inHeader = inHeader && !strings.HasPrefix(line, "@@")
-			next, isFolder := strings.CutPrefix(line, "# in ")
 			from, isFrom := strings.CutPrefix(line, "rename from ")
 			to, isTo := strings.CutPrefix(line, "rename to ")
 			switch word, _, hasSpace := strings.Cut(line, " "); {
-			case isFolder:
-				folder = unquote(next)
+			case strings.HasPrefix(line, `# in "`):
+				folder = unquote(strings.TrimPrefix(line, "# in "))
 			case word == "#":
 				comments.WriteString(line[min(2, len(line)):] + "\n")
 			case !inHeader:
@@ -67,6 +66,9 @@ func Split(diff string) (parts []Part) {
 		if i > 0 || part.Text != "" {
 			parts = append(parts, part)
 		}
+	}
+	if len(parts) > 0 {
+		parts[len(parts)-1].Text += comments.String()
 	}
 	return parts
 }

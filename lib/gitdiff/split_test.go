@@ -65,3 +65,14 @@ func TestSplitKeepsWhatIsNoDiff(t *testing.T) {
 		t.Errorf("a file that is not in UTF-8 is %q", got)
 	}
 }
+
+func TestSplitKeepsComments(t *testing.T) {
+	var diff strings.Builder
+	diff.WriteString("# in progress/: created\n")
+	Write(&diff, File{To: "empty"}, nil)
+	diff.WriteString("# prod.env: changed\n")
+	want := []Part{{Path: "empty", Action: wire.Created, Text: "in progress/: created\nprod.env: changed\n"}}
+	if got := Split(diff.String()); !slices.Equal(got, want) {
+		t.Errorf("%q, not %q", got, want)
+	}
+}
