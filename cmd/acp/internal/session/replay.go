@@ -55,6 +55,9 @@ func (s *Session) replay(message wire.Stored) {
 			s.called(call)
 		}
 	case message.Role == wire.Tool:
+		if c := s.calls[message.ToolCallID]; c != nil && message.Ran != "" {
+			c.Command, c.onlyEdits = message.Ran, onlyEdits(message.Ran)
+		}
 		if message.Edits != nil {
 			message.Edits.CallID = message.ToolCallID
 			s.edited(*message.Edits)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -29,11 +30,7 @@ func (s *session) opened(info wire.Session) {
 	s.info, s.status, s.ready, s.planChanged, s.commands, s.jobs = info, wire.Status{}, true, false, nil, map[string]bool{}
 	s.follow(info.Workspace)
 	if s.say(s.width().Start(info)); info.Dir != "" {
-		work(s, "Reading", "read", nil, func(read struct {
-			Messages []stored `json:"messages"`
-		}) {
-			s.recap(read.Messages)
-		})
+		work(s, "Reading", "read", nil, func(read wire.Story) { s.recap(read.Messages) })
 	}
 }
 
@@ -50,18 +47,14 @@ func (s *session) follow(workspace string) {
 	}
 }
 
-type stored struct {
-	wire.Message
-	Usage wire.Usage `json:"usage"`
-}
-
-func (s *session) recap(messages []stored) {
+func (s *session) recap(messages []wire.Stored) {
+	messages = slices.DeleteFunc(messages, func(message wire.Stored) bool { return message.Notice })
 	last := -1
 	for i, message := range messages {
 		if message.Role == wire.User {
 			last = i
-		} else if used := message.Usage.InputTokens + message.Usage.OutputTokens; used > 0 {
-			s.status.ContextUsed = used
+		} else if used := message.Usage; used != nil {
+			s.status.ContextUsed = cmp.Or(used.InputTokens+used.OutputTokens, s.status.ContextUsed)
 		}
 	}
 	if last < 0 {
@@ -84,7 +77,7 @@ func (s *session) recap(messages []stored) {
 		outline, _ := view.Edits(command)
 		s.screen.Note(s.width().Row(view.Dim("· $ " + strings.TrimSpace(outline))))
 	}
-	if end := messages[len(messages)-1]; end.Role == wire.Assistant && len(end.ToolCalls) == 0 {
+	if end := messages[len(messages)-1]; end.IsAnswer() {
 		s.addToStream(answering, end.Content)
 		s.endStream()
 	} else {
