@@ -107,8 +107,6 @@ func (s *Session) work(ctx context.Context, t *turn, blocks []acp.ContentBlock) 
 
 // stopped returns the protocol's word for a failure, if it has a true one.
 func (s *Session) stopped(ctx context.Context, t *turn, failure *wire.Failure) (reason acp.StopReason, _ error) {
-	// The agent's advice is for a command line.
-	failure.Text, _, _ = strings.Cut(failure.Text, "; go on with agent -c")
 	switch {
 	case failure.Kind == wire.KindLength:
 		reason = acp.StopReasonMaxTokens

@@ -150,8 +150,6 @@ func (s *session) endTask() *task {
 func (s *session) report(err error) {
 	if isCancelled(err) {
 		s.say([]styled.Row{{view.Span(styled.Magenta, "■ Interrupted")}})
-	} else if cause, stopped := strings.CutSuffix(err.Error(), "agent -c -m TEXT"); stopped {
-		s.fail(errors.New(cause + "another message"))
 	} else {
 		s.fail(err)
 	}

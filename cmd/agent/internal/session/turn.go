@@ -118,8 +118,12 @@ func (t *turn) lead(ctx context.Context) (wire.Outcome, error) {
 	if failed := t.guard.End(); failed != nil {
 		t.warn("undo cannot tell this turn's changes from later ones: %v", failed)
 	}
-	if err != nil && (ctx.Err() != nil || errors.Is(err, limits.ErrReached)) && t.record.Dir != "" {
-		err = fmt.Errorf("%w; go on with agent -c -m TEXT", err)
+	if err != nil && (ctx.Err() != nil || errors.Is(err, limits.ErrReached) || errors.Is(err, errRepeating)) && t.record.Dir != "" {
+		next := "another message"
+		if t.brief {
+			next = "agent -c -m TEXT"
+		}
+		err = fmt.Errorf("%w; go on with %s", err, next)
 	}
 	t.outcome.Steps, t.outcome.Usage, _ = t.meter.Spent()
 	if unasked := t.gate.Unasked(""); err == nil && unasked != nil {
