@@ -65,7 +65,7 @@ func undo(ctx context.Context, cmd *cli.Command) error {
 		return tool.Usagef(cmd, "N is a number of turns; for a task that starts with undo, use -m")
 	}
 	return withRecord(ctx, cmd, func(kept *record.Record) error {
-		taken, err := kept.TakeBack(ctx, turns)
+		taken, err := kept.Undo(ctx, turns)
 		tell(ctx, cmd, taken)
 		if len(taken.Changed) > 0 {
 			for _, title := range taken.Titles {

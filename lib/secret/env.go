@@ -45,9 +45,7 @@ func assigned(line string) (name string, start int) {
 		at++
 	}
 	name = strings.Trim(before[len(before)-1], `"'?`)
-	if strings.ContainsFunc(name, func(r rune) bool {
-		return !isDigitOrUpper(r) && (r < 'a' || r > 'z') && !strings.ContainsRune("_.-", r)
-	}) {
+	if strings.ContainsFunc(name, isForeignToName) {
 		return "", 0
 	}
 	return name, len(line) - len(strings.TrimLeft(line[at+1:], " \t"))

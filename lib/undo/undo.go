@@ -27,13 +27,8 @@ type Span struct {
 	end func() (wire.Saved, error)
 }
 
-// Begin starts to save a checkpoint, in the background.
-func Begin(ctx context.Context, workspace, label string) *Span {
-	return BeginWith(ctx, workspace, label, nil)
-}
-
-// BeginWith is Begin for a checkpoint that covers these files even in an ignored folder.
-func BeginWith(ctx context.Context, workspace, label string, files []string) *Span {
+// Begin starts to save a checkpoint in the background. It covers the files even in an ignored folder.
+func Begin(ctx context.Context, workspace, label string, files ...string) *Span {
 	args := []string{"save", "--label", label}
 	for _, file := range files {
 		args = append(args, "--include", file)

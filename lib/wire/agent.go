@@ -224,6 +224,11 @@ const (
 	AutoProject = "auto-project"
 )
 
+// Key returns the letter that is typed for a choice on a terminal, or "".
+func (c Choice) Key() string {
+	return map[string]string{Edit: "e", Always: "a", Registries: "r", AutoSession: "s", AutoProject: "p"}[c.Answer]
+}
+
 // Approve is the body of an approve request, and of the answered event that ends each approval.
 type Approve struct {
 	Approval int    `json:"approval"`

@@ -12,6 +12,7 @@ import (
 
 	"kumi/lib/dirs"
 	"kumi/lib/editor"
+	"kumi/lib/files"
 	"kumi/lib/glob"
 )
 
@@ -36,12 +37,8 @@ func (f folder) withOwnRules() folder {
 	return folder{f.path, under(f.git, f.path, ".gitignore"), under(f.kumi, f.path, ".kumiignore")}
 }
 
-// under reads only a plain file, since a pipe would never end.
 func under(rules *glob.Layer, folder, name string) *glob.Layer {
-	if info, err := os.Stat(folder + name); err != nil || !info.Mode().IsRegular() || info.Size() > maxRules {
-		return rules
-	}
-	content, _ := os.ReadFile(folder + name)
+	content, _ := files.ReadPlain(folder+name, maxRules) // most folders have none
 	return rules.Under(content, folder, false)
 }
 

@@ -41,8 +41,6 @@ type question struct {
 	waits int
 }
 
-var answerKeys = map[string]string{wire.Edit: "e", wire.Always: "a", wire.Registries: "r", wire.AutoSession: "s", wire.AutoProject: "p"}
-
 func (s *session) ask(approval wire.Approval) {
 	q := &question{Approval: approval, selected: -1, options: []view.Item{
 		{Label: "y", Detail: "yes", Value: wire.Yes}, {Label: "n", Detail: "no, or type the reason why not", Value: wire.No},
@@ -51,7 +49,7 @@ func (s *session) ask(approval wire.Approval) {
 		q.options[1].Detail = "no"
 	}
 	for _, choice := range approval.Choices {
-		q.options = append(q.options, view.Item{Label: cmp.Or(answerKeys[choice.Answer], strconv.Itoa(len(q.options)+1)), Detail: choice.Label, Value: choice.Answer})
+		q.options = append(q.options, view.Item{Label: cmp.Or(choice.Key(), strconv.Itoa(len(q.options)+1)), Detail: choice.Label, Value: choice.Answer})
 	}
 	q.field.History = &editor.History{}
 	q.field.Reset("")
@@ -226,7 +224,7 @@ func (s *session) questionRows(most int) []styled.Row {
 			mark, style = view.Span(styled.Cyan|styled.Bold, "› "+option.Label+"  "), styled.Cyan|styled.Bold
 		}
 		// A label is wrapped and never cut, since it may hold the pattern that is saved.
-		rows = append(rows, w.Hang(mark, style, strings.ReplaceAll(term.Exact(option.Detail), "\n", "^J"))...)
+		rows = append(rows, w.Hang(mark, style, term.ExactLine(option.Detail))...)
 	}
 	rows = append(rows, w.Failure(q.fault)...)
 	if len(q.whole)+len(rows)+4 <= s.size.Rows {

@@ -17,9 +17,6 @@ const (
 	maxUnsummedBytes = 240
 )
 
-// keys are what is typed for each choice.
-var keys = map[string]string{wire.Edit: "e", wire.Always: "a", wire.Registries: "r", wire.AutoSession: "s", wire.AutoProject: "p"}
-
 // Questions asks on the terminal.
 type Questions struct{ display *Display }
 
@@ -53,7 +50,7 @@ func (q *Questions) Ask(ctx context.Context, question wire.Approval) (answer wir
 
 func interpret(question wire.Approval, typed string) wire.Approve {
 	for _, choice := range question.Choices {
-		if strings.EqualFold(typed, keys[choice.Answer]) || strings.EqualFold(typed, choice.Answer) {
+		if strings.EqualFold(typed, choice.Key()) || strings.EqualFold(typed, choice.Answer) {
 			return wire.Approve{Answer: choice.Answer}
 		}
 	}
@@ -86,15 +83,13 @@ func wording(question wire.Approval) string {
 	if count := strings.Count(subject, "\n") + 1; count > maxUnsummedLines || len(subject) > maxUnsummedBytes { // its start may have scrolled away
 		lines = append(lines, fmt.Sprintf("That is %d bytes in %d line(s), starting: %.60s", len(question.Subject), count, strings.Join(strings.Fields(subject), " ")))
 	}
-	lines = append(lines, oneLine(question.Question))
+	lines = append(lines, term.ExactLine(question.Question))
 	letters := "y/N"
 	for _, choice := range question.Choices {
-		lines, letters = append(lines, "  "+keys[choice.Answer]+"  "+oneLine(choice.Label)), letters+"/"+keys[choice.Answer]
+		lines, letters = append(lines, "  "+choice.Key()+"  "+term.ExactLine(choice.Label)), letters+"/"+choice.Key()
 	}
 	return strings.Join(lines, "\n") + "\nAllow? [" + letters + ", or say why not] "
 }
-
-func oneLine(text string) string { return strings.ReplaceAll(term.Exact(text), "\n", `\n`) }
 
 // marked marks every line, so that none can pass for output or for a question.
 func marked(first, text string) string {

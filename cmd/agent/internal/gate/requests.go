@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -61,13 +60,8 @@ func (g *Gate) Subagent(ctx context.Context, from Origin, task string) error {
 
 // save keeps a choice for this workspace in the user's settings, whose one writer is kumi.
 func (g *Gate) save(ctx context.Context, verb, setting, value string) {
-	path, err := sibling.Path("kumi")
-	var said []byte
-	if err == nil {
-		key := config.Key{"projects", g.Workspace, setting}
-		said, err = exec.CommandContext(context.WithoutCancel(ctx), path, "config", verb, "--", key.String(), value).CombinedOutput()
-	}
-	if err != nil {
-		_ = g.Desk.emit("notice", wire.Text{Text: fmt.Sprintf("that holds for this session only, since it could not be saved: %v %s", err, strings.TrimSpace(string(said)))})
+	key := config.Key{"projects", g.Workspace, setting}
+	if err := (sibling.Call{}).Ask(context.WithoutCancel(ctx), nil, "kumi", "config", verb, "--", key.String(), value); err != nil {
+		_ = g.Desk.emit("notice", wire.Text{Text: fmt.Sprintf("that holds for this session only, since it could not be saved: %v", err)})
 	}
 }

@@ -64,6 +64,9 @@ func (r *Record) Diff(ctx context.Context, request wire.TakeBack, colour bool) (
 		return "", err
 	}
 	ids, err := r.checkpoints(turns)
+	if err != nil {
+		return "", err
+	}
 	var all strings.Builder
 	for _, root := range slices.Sorted(maps.Keys(ids)) {
 		diff, err := undo.Diff(ctx, root, ids[root], colour)
@@ -75,7 +78,7 @@ func (r *Record) Diff(ctx context.Context, request wire.TakeBack, colour bool) (
 		}
 		all.WriteString(diff)
 	}
-	return all.String(), err
+	return all.String(), nil
 }
 
 // Restores holds checkpoints, by folder.
@@ -98,14 +101,8 @@ type Undone struct {
 	back Restores
 }
 
-// Undo is TakeBack for a client.
-func (r *Record) Undo(ctx context.Context, request wire.TakeBack) (wire.TakenBack, error) {
-	taken, err := r.TakeBack(ctx, request.Turns)
-	return taken.TakenBack, err
-}
-
-// TakeBack takes the files back by the last turns, and tells the model.
-func (r *Record) TakeBack(ctx context.Context, count int) (Undone, error) {
+// Undo takes the files back by the last turns, and tells the model.
+func (r *Record) Undo(ctx context.Context, count int) (Undone, error) {
 	turns, err := r.lastTurns(wire.TakeBack{Turns: count})
 	if err != nil {
 		return Undone{}, err

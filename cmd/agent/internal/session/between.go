@@ -78,7 +78,10 @@ func (s *Session) Diff(ctx context.Context, request wire.TakeBack, emit rpc.Emit
 
 // Undo takes back the last turns' changes to files.
 func (s *Session) Undo(ctx context.Context, request wire.TakeBack, emit rpc.Emit) (wire.TakenBack, error) {
-	return between(ctx, s, emit, func() (wire.TakenBack, error) { return s.notingJobs(s.record.Undo(ctx, request)) })
+	return between(ctx, s, emit, func() (wire.TakenBack, error) {
+		taken, err := s.record.Undo(ctx, request.Turns)
+		return s.notingJobs(taken.TakenBack, err)
+	})
 }
 
 // Redo takes the last undo back.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"sort"
 	"strconv"
@@ -15,7 +14,6 @@ import (
 	"kumi/lib/sibling"
 	"kumi/lib/skillset"
 	"kumi/lib/term"
-	"kumi/lib/wire"
 	"kumi/prompts"
 )
 
@@ -38,8 +36,10 @@ func Skills(ctx context.Context) (section string, readable []string) {
 	}) {
 		return "", nil
 	}
-	listing, err := listSkills(ctx)
-	if err != nil {
+	ctx, cancel := context.WithTimeout(ctx, skillsPatience)
+	defer cancel()
+	var listing skillset.Listing
+	if err := (sibling.Call{}).Ask(ctx, &listing, "skills", "list"); err != nil {
 		term.Warn("going on without skills: %v", err)
 		return "", nil
 	}
@@ -51,24 +51,6 @@ func Skills(ctx context.Context) (section string, readable []string) {
 		term.Warn("%s", note)
 	}
 	return skillSection(slices.DeleteFunc(listing.Skills, func(skill skillset.Skill) bool { return skill.UserOnly })), listing.Readable
-}
-
-func listSkills(ctx context.Context) (skillset.Listing, error) {
-	var envelope struct {
-		Data skillset.Listing `json:"data"`
-	}
-	program, err := sibling.Path("skills")
-	if err != nil {
-		return envelope.Data, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, skillsPatience)
-	defer cancel()
-	output, err := exec.CommandContext(ctx, program, "list", "--json").Output()
-	if err != nil {
-		return envelope.Data, fmt.Errorf("skills list failed (%w); run it to see why", err)
-	}
-	err = wire.Decode(output, &envelope)
-	return envelope.Data, err
 }
 
 // skillSection shortens the longest descriptions before it leaves out a skill, and leaves out the project's last.

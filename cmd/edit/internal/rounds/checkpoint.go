@@ -14,7 +14,7 @@ func (j *Job) beginCheckpoint(ctx context.Context, label string) (end func()) {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	j.span = undo.BeginWith(ctx, "", strings.ReplaceAll(label, "\x00", ""), j.Files.Paths)
+	j.span = undo.Begin(ctx, "", strings.ReplaceAll(label, "\x00", ""), j.Files.Paths...)
 	return func() {
 		cancel() // if it is still saving, nothing was changed
 		if j.span == nil {
