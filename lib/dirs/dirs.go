@@ -31,6 +31,16 @@ func State(elem ...string) (string, error) { return under("XDG_STATE_HOME", ".lo
 // Cache returns a path in the folder of what can be rebuilt.
 func Cache(elem ...string) (string, error) { return under("XDG_CACHE_HOME", ".cache", elem) }
 
+// Own returns those four folders, less any that there is no home for.
+func Own() (folders []string) {
+	for _, find := range []func(...string) (string, error){Config, Data, State, Cache} {
+		if folder, err := find(); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
 func under(variable, inHome string, elem []string) (string, error) {
 	base := os.Getenv(variable)
 	if !filepath.IsAbs(base) {

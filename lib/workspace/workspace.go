@@ -35,12 +35,7 @@ func Open(given string) (Folder, error) {
 		return Folder{}, exit.Errorf(exit.Usage, "%s is not a folder; give one with --workspace", cmp.Or(given, "the working directory"))
 	}
 	home, _ := os.UserHomeDir()
-	private := []string{home}
-	for _, own := range []func(...string) (string, error){dirs.Config, dirs.Data, dirs.State, dirs.Cache} {
-		path, _ := own()
-		private = append(private, path)
-	}
-	for _, path := range private {
+	for _, path := range append(dirs.Own(), home) {
 		if path == "" {
 			continue
 		}

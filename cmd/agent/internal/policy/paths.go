@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"kumi/lib/dirs"
@@ -147,14 +148,10 @@ func (j *judge) isUsersOwn(actual string) bool {
 
 // isKumisOwn reports whether a path is in one of kumi's own folders, which a workspace can hold under any name.
 func (j *judge) isKumisOwn(actual string) bool {
-	for _, place := range []func(...string) (string, error){dirs.Config, dirs.Data, dirs.State, dirs.Cache} {
-		if folder, err := place(); err == nil {
-			if folder = resolve(folder); folder != "" && dirs.Within(folder, actual) && len(j.rootOf(actual)) < len(folder) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(dirs.Own(), func(folder string) bool {
+		folder = resolve(folder)
+		return folder != "" && dirs.Within(folder, actual) && len(j.rootOf(actual)) < len(folder)
+	})
 }
 
 // locate returns the path at which the shell would find a program, or "".

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"kumi/lib/dirs"
 	"kumi/lib/exit"
@@ -43,14 +42,11 @@ func Resolve(path, base string) (string, error) {
 }
 
 // Absolute is Resolve that leaves symlinks as they are.
-func Absolute(path, base string) (_ string, err error) {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		if base, err = os.UserHomeDir(); err != nil {
-			return "", err
-		}
-		path = "." + path[1:]
+func Absolute(path, base string) (string, error) {
+	if path == "~" {
+		path = "~/"
 	}
-	if !filepath.IsAbs(path) {
+	if path = dirs.Expand(path); !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}
 	return filepath.Abs(path)

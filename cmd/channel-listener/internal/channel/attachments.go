@@ -124,11 +124,7 @@ func isHidden(path string) (hidden bool) {
 // isPrivate reports whether a file, by its real path, is kumi's or the system's.
 func isPrivate(path string) bool {
 	kept := []string{"/etc", "/proc", "/sys", "/dev", os.Getenv("KUMI_CONFIG"), os.Getenv("XDG_RUNTIME_DIR")}
-	for _, find := range []func(...string) (string, error){dirs.Config, dirs.Data, dirs.State, dirs.Cache} {
-		folder, _ := find()
-		kept = append(kept, folder)
-	}
-	return slices.ContainsFunc(kept, func(folder string) bool { return liesIn(folder, path) })
+	return slices.ContainsFunc(append(kept, dirs.Own()...), func(folder string) bool { return liesIn(folder, path) })
 }
 
 // liesIn compares files and not names, which links and a file system that ignores case would get round.

@@ -158,10 +158,7 @@ var usersExcludes = sync.OnceValue(func() []byte {
 	folder := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git")
 	setting := func(config string) string { return gitdir.Setting(readUsers(config, largestRules), "excludesfile") }
 	file := cmp.Or(setting(home+"/.gitconfig"), setting(folder+"/config"), folder+"/ignore")
-	if strings.HasPrefix(file, "~/") {
-		file = home + file[1:]
-	}
-	return readUsers(file, largestRules)
+	return readUsers(dirs.Expand(file), largestRules)
 })
 
 // findOwnFolders matters where the home folder is in the workspace.

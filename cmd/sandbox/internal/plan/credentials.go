@@ -32,11 +32,7 @@ const whyDotted = "settings in your home folder"
 
 // stores returns kumi's own folders.
 func stores() (folders []string) {
-	for _, find := range []func(...string) (string, error){dirs.Config, dirs.Data, dirs.State, dirs.Cache} {
-		if folder, err := find(); err == nil {
-			folders = append(folders, folder)
-		}
-	}
+	folders = dirs.Own()
 	if base := os.Getenv("XDG_RUNTIME_DIR"); filepath.IsAbs(base) {
 		return append(folders, filepath.Join(base, "kumi"))
 	}
