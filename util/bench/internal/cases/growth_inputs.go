@@ -82,9 +82,9 @@ func running(script string) maker {
 	}
 }
 
-func stopping(program string, args ...string) maker {
+func stopping(script string) maker {
 	return func(ctx context.Context, s *scene) error {
-		stopAtClose(ctx, s.Rig, rig.Kumi(program, args...))
+		stopAtClose(ctx, s.Rig, s.script(script))
 		return nil
 	}
 }

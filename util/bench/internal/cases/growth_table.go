@@ -34,7 +34,7 @@ var (
 		`<select aria-label="Size"><option>small<option>large</select><main>`,
 		`<h2>Part $MARK</h2><p>$HTML <a href="#$NEXT">next</a></p><table><tr><th>name<th>next<tr><td>$MARK<td>$NEXT</table><script>console.log("$MARK")</script>`, "\n", "</main>")
 	servedPage = served("/page", "text/html; charset=utf-8", "page.html")
-	noShells   = stopping("shell", "stop", "--all")
+	noShells   = stopping("shell stop --all")
 	isPNG      = then("head -c 4 outputs/*", has("PNG"))
 	copyShown  = "chat show copy"
 	spoken     = both(sent(every), then("cat outputs/*.wav", weighs(1000)))
@@ -147,7 +147,7 @@ var inputs = []input{
 	}, []row{
 		after("cp -r base/. src", then("cat src/*", counts("new mk")), cli("apply src/* <reply"), mcp("apply", `"stdin":${@reply}`), cli("edit -m go src"), mcp("edit", `"message":"go","file":["src"]`)),
 	}},
-	{"history", 10, "checkpoints, turns, jobs or steps of a plan", []maker{noShells, stopping("job", "stop", "--all"), list("marks", "", "$MARK", "\n", "\n"),
+	{"history", 10, "checkpoints, turns, jobs or steps of a plan", []maker{noShells, stopping("job stop --all 2>/dev/null"), list("marks", "", "$MARK", "\n", "\n"),
 		list("found.json", `{"results":[`, `{"title":"$MARK","url":"https://example.com/$MARK","highlights":[$JSON]}`, ",", "]}"), served("/search", "application/json", "found.json"),
 		list("skills.json", `{"skills":[`, `{"name":"$MARK","source":"example/skills"}`, ",", "]}"), served("/api/search", "application/json", "skills.json"),
 		running(`for m in $(<marks); do echo $m >file; checkpoint save --label $m; job start -n $m true; done; job wait`), manyTurns,
@@ -244,7 +244,7 @@ var inputs = []input{
 		after("mcp-bridge tools s", then("mcp-bridge servers", has("stopped")), cli("mcp-bridge stop s")),
 	}},
 	{"page", 50, "parts of a web page, each with a link and a table", []maker{withBrowser, aPage, servedPage, answering("/other", "text/html", "<title>Other</title>"),
-		stopping("browse", "close"), running(openPageAt),
+		stopping("browse close"), running(openPageAt),
 	}, []row{
 		do(every, cli("doc page.html"), cli("fetch --max 10000000 $URL/page")),
 		after(openPageAt, has("mk000000z"), cli("browse open $URL/page")),
