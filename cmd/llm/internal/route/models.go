@@ -11,6 +11,7 @@ import (
 	"kumi/lib/config"
 	"kumi/lib/keys"
 	"kumi/lib/term"
+	"kumi/lib/tool"
 	"kumi/lib/wire"
 )
 
@@ -101,6 +102,7 @@ func (r *Router) ask(ctx context.Context, source Source) ([]wire.Model, error) {
 	if source.IfRunning {
 		patience = probePatience
 	}
+	patience = min(patience, tool.Seconds(r.Settings.IdleTimeout))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, wire.Failf(wire.KindNetwork, "no list of models came in %v; try again later", patience))
 	defer cancel()
 	models, err := way.Models(ctx)
