@@ -39,12 +39,14 @@ kumi|saved|kumi key set --store file groq <list
 kumi|[Cc]all|kumi usage
 '
 
+PATH=$PATH:$ROOT/testdata/hardships
+
 under() { "$@"; }
 
 new_home() {
 	HOME=$1
 	mkdir -p "$HOME/.config/kumi"
-	{ cat "$CONFIG" && printf '[mcp]\nidle = 1\n'; } >"$HOME/.config/kumi/config.toml"
+	{ cat "$CONFIG" && printf '[mcp]\nidle = 1\n[browse]\nidle = 3\n'; } >"$HOME/.config/kumi/config.toml"
 }
 
 new_folder() {
@@ -69,7 +71,7 @@ run() {
 left_behind() {
 	local left
 	for _ in $(seq 300); do
-		left=$(grep -lsz "^HOME=$1$" /proc/[0-9]*/environ | while read -r file; do readlink "${file%environ}exe"; done | grep -F "$BIN/"; find "$XDG_RUNTIME_DIR" -type s 2>/dev/null)
+		left=$(grep -lsz "^HOME=$1$" /proc/[0-9]*/environ | while read -r file; do readlink "${file%environ}exe"; done | grep -F -e "$BIN/" -e chrom -e llama-server; find "$XDG_RUNTIME_DIR" -type s 2>/dev/null)
 		[ "$left" ] || return 0
 		sleep 0.05
 	done
