@@ -51,7 +51,7 @@ func TestSweepTakesOnlyWhatAKillLeft(t *testing.T) {
 	for _, other := range others {
 		must(0, os.Mkdir(other, 0o700))
 	}
-	must(0, must(NewScratch(parent, "a-")).Remove())
+	must(NewScratch(parent, "a-")).Remove()
 	for _, kept := range append(others, held.Path) {
 		must(os.Stat(kept))
 	}

@@ -59,10 +59,9 @@ func MakeScratch(path string) (*Scratch, error) {
 	}
 }
 
-// Remove removes the folder with all that is in it.
-func (s *Scratch) Remove() error {
-	defer s.lock.Close()
-	return os.RemoveAll(s.Path)
+// Remove removes the folder with all that is in it. What it cannot remove is left to a later run.
+func (s *Scratch) Remove() {
+	_, _ = os.RemoveAll(s.Path), s.lock.Close()
 }
 
 var swept sync.Map
@@ -87,7 +86,7 @@ func Sweep(parent, prefix string) {
 			continue
 		}
 		if lock, err := TryLock(path); err == nil {
-			_ = (&Scratch{path, lock}).Remove()
+			(&Scratch{path, lock}).Remove()
 		}
 	}
 }

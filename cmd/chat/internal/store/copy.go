@@ -36,7 +36,8 @@ func Stage(name string) (*Staged, error) {
 	}
 	conversation, err := Open(scratch.Path)
 	if err != nil {
-		return nil, errors.Join(err, scratch.Remove())
+		scratch.Remove()
+		return nil, err
 	}
 	return &Staged{conversation, name, scratch}, nil
 }
@@ -48,7 +49,7 @@ func (s *Staged) Publish() (string, error) {
 	}
 	dir, err := claim(s.name, func(dir string) error { return os.Rename(s.Dir, dir) })
 	if err == nil {
-		_ = s.scratch.Remove() // only its lock is left, which is now the conversation's
+		s.scratch.Remove() // only its lock is left, which is now the conversation's
 	}
 	return dir, err
 }
@@ -56,7 +57,7 @@ func (s *Staged) Publish() (string, error) {
 // Discard removes the conversation, unless it was published.
 func (s *Staged) Discard() {
 	_ = s.Close()
-	_ = s.scratch.Remove()
+	s.scratch.Remove()
 }
 
 // Exists reports whether an error says that a name is taken.

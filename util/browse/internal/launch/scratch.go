@@ -24,5 +24,5 @@ func (p *Process) removeScratch() {
 	for tries := 0; os.RemoveAll(p.Scratch) != nil && tries < 20; tries++ {
 		time.Sleep(10 * time.Millisecond)
 	}
-	_ = p.scratch.Remove()
+	p.scratch.Remove()
 }

@@ -151,6 +151,6 @@ func (f *File) Path() (string, error) {
 // Close removes any copy.
 func (f *File) Close() {
 	if f.scratch != nil {
-		_ = f.scratch.Remove()
+		f.scratch.Remove()
 	}
 }

@@ -98,5 +98,6 @@ func (t *commitTree) Close() error {
 	_ = t.requests.Close()
 	_ = t.objects.Cancel()
 	_ = t.objects.Wait()
-	return t.scratch.Remove()
+	t.scratch.Remove()
+	return nil
 }

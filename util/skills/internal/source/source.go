@@ -68,7 +68,7 @@ func Open(ctx context.Context, address Address, offline bool) (*Source, error) {
 		s.tree, err = openCommit(ctx, g, s.commit, scratch)
 	}
 	if err != nil {
-		_ = scratch.Remove()
+		scratch.Remove()
 		return nil, err
 	}
 	return s, nil
