@@ -13,7 +13,7 @@ start() {
 see() {
 	local seen='' next
 	until [[ ${seen: ${#seen} > 200 ? -200 : 0} =~ $1 ]]; do
-		IFS= read -rN 1 next <&3 || { echo "no $1 in $seen" >&2 && exit 5; }
+		IFS= read -rN 1 -t 50 next <&3 || { echo "no $1 in $seen" >&2 && exit 5; }
 		seen+=$next
 	done
 	echo "$seen"
@@ -46,10 +46,12 @@ web)
 	see '(http://[^/]+)/\?token=([A-Z0-9]{26})'
 	api=(curl -sN --oauth2-bearer "${BASH_REMATCH[2]}") sessions=${BASH_REMATCH[1]}/api/sessions
 	name=$("${api[@]}" "$sessions" -d "{\"text\":\"hi\",\"workspace\":\"$PWD\"}" | cut -d '"' -f 4)
+	tenths=2
 	# A socket starts with all that there is to show.
-	until "${api[@]}" --max-time 0.3 -H Connection:Upgrade -H Upgrade:websocket -H Sec-WebSocket-Version:13 \
+	until "${api[@]}" --max-time "$((tenths / 10)).$((tenths % 10))" -H Connection:Upgrade -H Upgrade:websocket -H Sec-WebSocket-Version:13 \
 		-H Sec-WebSocket-Key:AAAAAAAAAAAAAAAAAAAAAA== "$sessions/$name" | grep -ao "$2"; do
 		kill -0 "$program" || exit 5
+		tenths=$((tenths + 2))
 	done
 	kill "$program"
 	;;
