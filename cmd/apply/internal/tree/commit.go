@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"kumi/lib/files"
 	"kumi/lib/term"
 )
 
@@ -41,6 +42,8 @@ type transaction struct {
 	*Tree
 	changes []Change
 	journal journal
+	// flushers has that of each change's staged file.
+	flushers []files.Flusher
 	// done is how many changes are in place.
 	done int
 	// disowned are the files whose owner or group could not be kept.
@@ -94,7 +97,7 @@ func (t *Tree) checkWritable(changes []Change) error {
 }
 
 func (t *Tree) begin(changes []Change) *transaction {
-	tx := &transaction{Tree: t, changes: slices.Clone(changes)}
+	tx := &transaction{Tree: t, changes: slices.Clone(changes), flushers: make([]files.Flusher, len(changes))}
 	slices.SortStableFunc(tx.changes, func(a, b Change) int { return cmp.Compare(a.rank(), b.rank()) })
 	id, planned := rand.Text()[:10], map[string]bool{}
 	for i, change := range tx.changes {
@@ -117,10 +120,10 @@ func (t *Tree) begin(changes []Change) *transaction {
 // steps returns all that a commit does. It may be killed between any two.
 func (tx *transaction) steps(ctx context.Context) []func() error {
 	steps := []func() error{func() error { return tx.writeJournal(tx.journal) }}
-	forEach := func(verb string, step func(Change, entry) error) {
+	forEach := func(verb string, step func(i int) error) {
 		for i, change := range tx.changes {
 			steps = append(steps, func() error {
-				if err := step(change, tx.journal.Entries[i]); err != nil {
+				if err := step(i); err != nil {
 					return fmt.Errorf("cannot %s %s: %w", verb, change.Path, cause(err))
 				}
 				return nil
@@ -128,11 +131,12 @@ func (tx *transaction) steps(ctx context.Context) []func() error {
 		}
 	}
 	forEach("write", tx.stage)
+	forEach("write", func(i int) error { return tx.flushers[i].Wait() })
 	steps = append(steps, func() error { return tx.syncFolders(tx.journal) })
 	steps = append(steps, func() error { return tx.lockFolders(ctx, tx.journal) })
 	steps = append(steps, func() error { return cmp.Or(context.Cause(ctx), tx.checkUnchanged()) }, tx.markCommitted)
-	forEach("replace", func(_ Change, e entry) error {
-		err := tx.install(e)
+	forEach("replace", func(i int) error {
+		err := tx.install(tx.journal.Entries[i])
 		if err == nil {
 			tx.done++
 		}
@@ -147,14 +151,18 @@ func (tx *transaction) run(ctx context.Context) (err error) {
 			break
 		}
 	}
+	for i := range tx.flushers {
+		_ = tx.flushers[i].Wait() // after a failure, since NFS cannot remove a file that is open
+	}
 	if cleanErr := tx.cleanUp(tx.journal); cleanErr != nil && err == nil {
 		term.Warn("%v", cleanErr)
 	}
 	return err
 }
 
-// stage writes a file's new content beside it.
-func (tx *transaction) stage(change Change, e entry) error {
+// stage writes a file's new content beside it, and starts to flush that.
+func (tx *transaction) stage(i int) error {
+	change, e := tx.changes[i], tx.journal.Entries[i]
 	if change.New == nil {
 		return nil
 	}
@@ -174,7 +182,8 @@ func (tx *transaction) stage(change Change, e entry) error {
 	if _, err = file.WriteString(change.New.Content); err == nil && change.New.Info != nil {
 		err = tx.inherit(file, change)
 	}
-	return cmp.Or(err, file.Sync(), file.Close())
+	tx.flushers[i].Add(file)
+	return err
 }
 
 // inherit gives a staged file the owner, extended attributes and mode of the one that it replaces.
@@ -184,14 +193,21 @@ func (tx *transaction) inherit(file *os.File, change Change) error {
 		_ = file.Chown(-1, int(owner.Gid))
 		tx.disowned = append(tx.disowned, change.Path)
 	}
-	source, buffer := tx.absolute(change.New.Source), make([]byte, 64<<10)
+	source := tx.absolute(change.New.Source)
+	if size, _ := unix.Listxattr(source, nil); size > 0 {
+		copyAttributes(source, file)
+	}
+	return file.Chmod(change.New.Mode)
+}
+
+func copyAttributes(source string, file *os.File) {
+	buffer := make([]byte, 64<<10)
 	size, _ := unix.Listxattr(source, buffer)
 	for name := range strings.FieldsFuncSeq(string(buffer[:max(size, 0)]), func(r rune) bool { return r == 0 }) {
 		if size, err := unix.Getxattr(source, name, buffer); err == nil {
 			_ = unix.Fsetxattr(int(file.Fd()), name, buffer[:size], 0) // some are the system's to set
 		}
 	}
-	return file.Chmod(change.New.Mode)
 }
 
 func (tx *transaction) checkUnchanged() error {

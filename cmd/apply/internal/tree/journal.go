@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"syscall"
 
 	"kumi/lib/dirs"
+	"kumi/lib/files"
 	"kumi/lib/term"
 	"kumi/lib/wire"
 )
@@ -75,7 +77,7 @@ func (t *Tree) writeJournal(j journal) error {
 		err = os.WriteFile(path+staging, encoded, dirs.FileMode)
 	}
 	if err == nil {
-		err = syncAndClose(os.Open(path + staging))
+		err = startSync(os.Open(path + staging))()
 	}
 	if err != nil {
 		return fmt.Errorf("cannot keep a journal in %s (XDG_STATE_HOME moves it): %w", filepath.Dir(path), cause(err))
@@ -83,14 +85,19 @@ func (t *Tree) writeJournal(j journal) error {
 	return nil
 }
 
-func syncAndClose(file *os.File, err error) error {
-	if err != nil {
-		return err
+// startSync flushes and closes what was just opened.
+func startSync(file *os.File, unopened error) (wait func() error) {
+	var flusher files.Flusher
+	if unopened == nil {
+		flusher.Add(file)
 	}
-	if err = file.Sync(); errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		err = nil // some file systems cannot sync a folder
+	return func() error {
+		err := flusher.Wait()
+		if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+			return nil // some file systems cannot sync a folder
+		}
+		return cmp.Or(unopened, err)
 	}
-	return cmp.Or(err, file.Close())
 }
 
 // markCommitted is the point from which a killed commit is finished, not discarded.
@@ -102,24 +109,26 @@ func (t *Tree) markCommitted() error {
 	if err != nil {
 		return err
 	}
-	return syncAndClose(os.Open(filepath.Dir(path)))
+	return startSync(os.Open(filepath.Dir(path)))()
 }
 
-func (t *Tree) syncFolders(j journal) error {
-	synced := map[string]bool{}
+func (t *Tree) syncFolders(j journal) (failure error) {
+	waits := map[string]func() error{}
 	paths := slices.Clone(j.Folders)
 	for _, e := range j.Entries {
 		paths = append(paths, e.Path)
 	}
 	for _, path := range paths {
-		if dir := filepath.Dir(string(path)); !synced[dir] {
-			synced[dir] = true
-			if err := syncAndClose(t.root.Open(dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return fmt.Errorf("cannot write %s: %w", dir, cause(err))
-			}
+		if dir := filepath.Dir(string(path)); waits[dir] == nil {
+			waits[dir] = startSync(t.root.Open(dir))
 		}
 	}
-	return nil
+	for _, dir := range slices.Sorted(maps.Keys(waits)) {
+		if err := waits[dir](); failure == nil && err != nil && !errors.Is(err, fs.ErrNotExist) {
+			failure = fmt.Errorf("cannot write %s: %w", dir, cause(err))
+		}
+	}
+	return failure
 }
 
 // cleanUp removes what is still staged, the folders that the commit leaves empty, and last the journal.

@@ -218,7 +218,8 @@ func (t *Tree) Read(path string) (*File, error) {
 	defer file.Close()
 	var content strings.Builder
 	content.Grow(int(info.Size()))
-	if _, err := io.Copy(&content, file); err != nil {
+	// The file's own WriteTo would make a buffer of 32 KB for each small one.
+	if _, err := io.CopyBuffer(&content, struct{ io.Reader }{file}, make([]byte, min(info.Size()+512, 32<<10))); err != nil {
 		return nil, cause(err)
 	}
 	return &File{content.String(), info.Mode(), info, path}, nil
