@@ -25,6 +25,7 @@ import (
 type run struct {
 	cmd      *cli.Command
 	store    *shelf.Store
+	batch    shelf.Batch
 	settings *config.Settings
 	changes  []shelf.Change
 	failures []error
@@ -48,6 +49,7 @@ func changing(action func(context.Context, *run) error) cli.ActionFunc {
 			return err
 		}
 		r.store.Force, r.store.DryRun = cmd.Bool("force"), cmd.Bool("dry-run")
+		r.batch = shelf.Batch{Store: r.store, Report: r.report}
 		if r.settings, err = config.Load(); err != nil {
 			return err
 		}

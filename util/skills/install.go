@@ -50,6 +50,7 @@ func install(ctx context.Context, r *run) error {
 		tool.SetData(ctx, "choices", namesOf(offers))
 		return err
 	}
+	defer r.batch.Finish()
 	taken := map[string]bool{}
 	for _, offer := range offers {
 		switch {
@@ -163,10 +164,11 @@ func menu(offers []source.Offer) string {
 }
 
 func (r *run) put(ctx context.Context, opened *source.Source, offer source.Offer) {
-	files, commit, err := opened.Files(ctx, offer)
+	files, err := opened.Files(offer)
 	if err != nil {
 		r.failures = append(r.failures, fmt.Errorf("cannot %s %s: %w; mend it in a copy of the source, and install that", r.cmd.Name, offer.Name, err))
 		return
 	}
-	r.report(r.store.Put(ctx, shelf.Record{Name: offer.Name, Source: opened.Public(), Path: offer.Path, Ref: opened.Ref, Commit: commit}, files))
+	record := shelf.Record{Name: offer.Name, Source: opened.Public(), Path: offer.Path, Ref: opened.Ref}
+	r.batch.Put(ctx, record, files, func() string { return opened.Commit(ctx, offer, files) })
 }

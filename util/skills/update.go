@@ -52,6 +52,7 @@ func (r *run) updateFrom(ctx context.Context, records []*shelf.Record) {
 	if unopened == nil {
 		defer opened.Close()
 	}
+	defer r.batch.Finish() // so that the lock is not held while the next source is fetched
 	for _, record := range records {
 		offer, err := source.Offer{}, unopened
 		if err == nil {

@@ -63,7 +63,7 @@ func (s *Store) Installed() (records []*Record, err error) {
 
 // judge says what putting record at path would do, or why that needs --force.
 func (s *Store) judge(path string, record *Record) (change Change, write bool, err error) {
-	change = Change{Name: record.Name, Action: "installed", Path: path, Source: record.Source, Commit: record.Commit}
+	change = Change{Name: record.Name, Action: "installed", Path: path, Source: record.Source}
 	there, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return change, true, nil

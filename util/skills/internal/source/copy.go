@@ -31,27 +31,32 @@ type copier struct {
 	size  int64
 }
 
-// Files returns a skill's files, and the commit that they are from, if any.
+// Files returns a skill's files.
 // A link becomes a copy of what it leads to, so an installed skill has none.
-func (s *Source) Files(ctx context.Context, offer Offer) (files []skill.File, commit string, err error) {
+func (s *Source) Files(offer Offer) ([]skill.File, error) {
 	c := &copier{Source: s, offer: offer}
 	if err := c.gather("", []string{offer.Path}); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	for i, file := range c.nodes {
 		content, err := s.read(file)
 		if err != nil {
-			return nil, "", err
+			return nil, err
 		}
 		if bytes.HasPrefix(content, []byte("version https://git-lfs.github.com/spec/")) {
 			term.Warn("%s: %q is kept in Git LFS, and only its pointer is installed", offer.Name, c.files[i].Path)
 		}
 		c.files[i].Content = content
 	}
+	return c.files, nil
+}
+
+// Commit returns the one that a skill's files are from, if any. For a folder it runs git.
+func (s *Source) Commit(ctx context.Context, offer Offer, files []skill.File) string {
 	if s.commit == "" {
-		return c.files, commitOf(ctx, filepath.Join(s.Location, offer.Path), c.files), nil
+		return commitOf(ctx, filepath.Join(s.Location, offer.Path), files)
 	}
-	return c.files, s.commit, nil
+	return s.commit
 }
 
 // gather adds the last folder of trail, under the name as.
