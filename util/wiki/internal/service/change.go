@@ -63,6 +63,7 @@ func (s *Service) Remove(ctx context.Context, request wire.WikiChange) (wire.Wik
 type adder struct {
 	mutex   sync.Mutex
 	sources vault.Sources
+	drafts  vault.Drafts
 	expires time.Time
 }
 
@@ -71,6 +72,33 @@ const runPause = 5 * time.Second
 
 // Add serves wire.WikiAdd.
 func (s *Service) Add(ctx context.Context, request wire.WikiChange) (wire.WikiChanged, error) {
+	return s.inRun(ctx, request, func(v *vault.Vault) (wire.WikiChanged, error) { return v.Add(request, &s.adder.sources) })
+}
+
+// Expect makes ready for additions that follow at once, and returns lines for stderr. Forget must come after them.
+func (s *Service) Expect(ctx context.Context, requests []wire.WikiChange) (notes []string) {
+	changed, _ := s.inRun(ctx, wire.WikiChange{More: true}, func(v *vault.Vault) (wire.WikiChanged, error) { // Add meets the same failure
+		v.DraftAhead(requests, &s.adder.sources)
+		return wire.WikiChanged{}, nil
+	})
+	return changed.Notes
+}
+
+// Forget removes what Expect made for additions that did not come.
+func (s *Service) Forget() {
+	s.adder.mutex.Lock()
+	defer s.adder.mutex.Unlock()
+	if len(s.adder.drafts) == 0 {
+		return
+	}
+	if v, err := s.open(false); err == nil {
+		defer v.Close()
+		v.Drafts = s.adder.drafts
+		v.DiscardDrafts()
+	}
+}
+
+func (s *Service) inRun(ctx context.Context, request wire.WikiChange, apply func(*vault.Vault) (wire.WikiChanged, error)) (wire.WikiChanged, error) {
 	return s.change(ctx, request, true, func(v *vault.Vault) (wire.WikiChanged, error) {
 		a := &s.adder
 		a.mutex.Lock()
@@ -78,7 +106,11 @@ func (s *Service) Add(ctx context.Context, request wire.WikiChange) (wire.WikiCh
 		if time.Now().After(a.expires) {
 			a.sources = vault.Sources{}
 		}
-		changed, err := v.Add(request, &a.sources)
+		if a.drafts == nil {
+			a.drafts = vault.Drafts{}
+		}
+		v.Drafts = a.drafts
+		changed, err := apply(v)
 		if a.expires = time.Now(); request.More {
 			a.expires = a.expires.Add(runPause)
 		}

@@ -60,6 +60,31 @@ func (v *Vault) Add(change wire.WikiChange, known *Sources) (wire.WikiChanged, e
 	return changed, err
 }
 
+// DraftAhead drafts the new pages that these additions will make. It leaves any trouble for Add to tell.
+func (v *Vault) DraftAhead(changes []wire.WikiChange, known *Sources) {
+	if known.pages == nil {
+		v.readSources(known)
+	}
+	var drafted []string
+	for _, change := range changes {
+		file, isNew := known.place(change)
+		// Add would not use a folder that an earlier page has spelt in another case.
+		if !isNew || checkInside(change.Page) != nil || inKnownFolder(file, drafted) != file || v.checkFree(file) != nil {
+			continue
+		}
+		drafted = append(drafted, file)
+		planned := content{file, page.FromSource("", change.Text, change.Source, change.Title)}
+		if v.Drafts[planned] != nil {
+			continue
+		}
+		if d, err := v.startDraft(file, planned.text); err == nil {
+			v.Drafts[planned] = d
+		} else {
+			v.discard(d)
+		}
+	}
+}
+
 // place numbers a name that is taken. At the top it must be new to the whole wiki, or it would take another page's links.
 func (s *Sources) place(change wire.WikiChange) (file string, isNew bool) {
 	if file = s.pages[change.Source]; file != "" {

@@ -28,6 +28,8 @@ type Vault struct {
 	Dir string
 	// Notes are lines for stderr.
 	Notes []string
+	// Drafts may outlast the request.
+	Drafts Drafts
 
 	root   *os.Root
 	ignore *ignore

@@ -3,7 +3,6 @@ package vault
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -125,35 +124,6 @@ func (v *Vault) update(file string, change func(old string, unreadable error) (s
 		}
 	}
 	return changed, v.replace(file, mark+text)
-}
-
-// replace writes a file by write-then-rename. One that exists keeps its mode.
-func (v *Vault) replace(file, text string) (err error) {
-	if len(text) > wire.MaxAttachment {
-		return fmt.Errorf("%s would be larger than the limit of %d MB; split it", file, wire.MaxAttachment>>20)
-	}
-	draft := path.Join(path.Dir(file), ".wiki-"+rand.Text())
-	defer func() {
-		if err != nil {
-			_ = v.root.Remove(draft)
-			err = fmt.Errorf("cannot write %s: %w", file, Cause(err))
-		}
-	}()
-	if err := v.root.MkdirAll(path.Dir(file), dirs.DirMode); err != nil {
-		return err
-	}
-	out, err := v.root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, dirs.FileMode)
-	if err != nil {
-		return err
-	}
-	if info, err := v.root.Lstat(file); err == nil {
-		_ = out.Chmod(info.Mode().Perm()) // some file systems have no modes
-	}
-	_, err = out.WriteString(text)
-	if err := cmp.Or(err, out.Sync(), out.Close()); err != nil {
-		return err
-	}
-	return v.root.Rename(draft, file)
 }
 
 // inTrash returns a path there that is free.
