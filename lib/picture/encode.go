@@ -103,7 +103,7 @@ func encodeStill(w io.Writer, source image.Image, output Output) error {
 	}
 	switch output.MIME {
 	case PNG:
-		return png.Encode(w, source)
+		return (&png.Encoder{CompressionLevel: levelFor(source)}).Encode(w, source)
 	case GIF:
 		return gif.Encode(w, toPalette(source), nil)
 	case TIFF:
@@ -115,6 +115,14 @@ func encodeStill(w io.Writer, source image.Image, output Output) error {
 		return bmp.Encode(w, source)
 	}
 	return fmt.Errorf("there is no encoder for %s", output.MIME)
+}
+
+// levelFor spares a large image the default level, which takes four times as long to save a seventh of a photograph's bytes.
+func levelFor(source image.Image) png.CompressionLevel {
+	if size := source.Bounds().Size(); size.X*size.Y > 1<<18 {
+		return png.BestSpeed
+	}
+	return png.DefaultCompression
 }
 
 // forJPEG gives an opaque image one of the kinds that the encoder is quick with.
