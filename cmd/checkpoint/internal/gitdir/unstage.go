@@ -7,6 +7,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+
+	"kumi/lib/gitindex"
 )
 
 const (
@@ -59,14 +61,14 @@ func TakeBack(start, end, now []byte) (index []byte, whole bool) {
 // writeIndex leaves out the extensions, all of which git can do without or make again.
 func writeIndex(entries []Staged) []byte {
 	version := uint32(2)
-	if slices.ContainsFunc(entries, func(s Staged) bool { return s.Flags&extendedFlag != 0 }) {
+	if slices.ContainsFunc(entries, func(s Staged) bool { return s.Flags&gitindex.Extended != 0 }) {
 		version = 3
 	}
 	index := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("DIRC"), version), uint32(len(entries)))
 	for _, s := range entries {
 		start := len(index)
 		index = binary.BigEndian.AppendUint16(append(append(index, s.stat[:]...), s.Object...), uint16(s.Flags))
-		if s.Flags&extendedFlag != 0 {
+		if s.Flags&gitindex.Extended != 0 {
 			index = binary.BigEndian.AppendUint16(index, uint16(s.Flags>>16))
 		}
 		index = append(index, s.Path...)

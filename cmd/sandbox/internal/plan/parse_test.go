@@ -1,10 +1,6 @@
 package plan
 
 import (
-	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,37 +32,6 @@ func TestStrippedKeepsNoPassword(t *testing.T) {
 		text := random.Text(6, "\n", "\r\n", "[a]\n", "b = c\n", "  d\n", "# e\n", "url = https://me:hunter2@a/b\n", "\t_authToken=hunter2\n", "x = \"http://u:hunter2#/@h\"\n")
 		if once := stripped([]byte(text)); strings.Contains(string(once), "hunter2") || string(stripped(once)) != string(once) {
 			t.Fatalf("%q became %q", text, once)
-		}
-	}
-}
-
-func TestIndexAsGitWritesIt(t *testing.T) {
-	want := map[string]int{"a": 1, "dir/" + strings.Repeat("long", 50): 2, "dir/later": 0, "z": 3}
-	for format, hashSize := range map[string]int{"sha1": 20, "sha256": 32} {
-		for _, version := range []string{"3", "4"} {
-			top := t.TempDir()
-			for name, size := range want {
-				_ = os.MkdirAll(filepath.Join(top, "dir"), 0o700)
-				_ = os.WriteFile(filepath.Join(top, name), make([]byte, size), 0o600)
-			}
-			git := exec.Command("sh", "-ec", "git init -q --object-format=$0; git add a z dir/long*; git add -N dir/later; git update-index --index-version $1", format, version)
-			git.Dir, git.Env = top, []string{"PATH=" + os.Getenv("PATH")}
-			if said, err := git.CombinedOutput(); err != nil {
-				t.Fatalf("%v: %s", err, said)
-			}
-			index, _ := os.ReadFile(filepath.Join(top, ".git/index"))
-			got := map[string]int{}
-			if eachIndexed(index, hashSize, func(entry indexed) { got[string(entry.name)] = entry.size }); !maps.Equal(got, want) {
-				t.Errorf("%s, version %s: %v", format, version, got)
-			}
-			// A command can write the index, and no content may make the next sandbox fail.
-			for random, round := scripttest.NewRandom(), 0; round < 3000; round++ {
-				broken := append([]byte{}, index[:1+random.IntN(len(index))]...)
-				for range 8 {
-					broken[random.IntN(len(broken))] = byte(random.IntN(256))
-				}
-				eachIndexed(broken, hashSize, func(indexed) {})
-			}
 		}
 	}
 }

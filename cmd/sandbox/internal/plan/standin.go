@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"kumi/lib/gitindex"
 	"kumi/lib/secret"
 )
 
@@ -100,11 +101,11 @@ func (p *Plan) indexedSizes(r repository, covered []Rule) map[string]int {
 	}
 	sizes := map[string]int{}
 	prefix := strings.TrimSuffix(r.top, "/") + "/"
-	eachIndexed(readIndex(r.own+"/index"), hashSize, func(entry indexed) {
-		name := entry.name
+	gitindex.Each(readIndex(r.own+"/index"), hashSize, func(entry gitindex.Entry) {
+		name := entry.Name
 		for _, rule := range covered {
 			if path := rule.Path[len(prefix):]; len(name) >= len(path) && string(name[:len(path)]) == path && (len(name) == len(path) || name[len(path)] == '/') {
-				sizes[rule.Path] = entry.size
+				sizes[rule.Path] = entry.Size()
 			}
 		}
 	})
