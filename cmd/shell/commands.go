@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v3"
 
@@ -93,8 +94,11 @@ func stop(ctx context.Context, cmd *cli.Command) error {
 		return named.Shell(cmd.String("name")).Stop(ctx)
 	}
 	shells, err := named.List(ctx)
-	for _, shell := range shells {
-		err = errors.Join(err, shell.Name.Stop(ctx))
+	failures := make([]error, len(shells))
+	var stopping sync.WaitGroup
+	for i, shell := range shells {
+		stopping.Go(func() { failures[i] = shell.Name.Stop(ctx) })
 	}
-	return err
+	stopping.Wait()
+	return errors.Join(append(failures, err)...)
 }

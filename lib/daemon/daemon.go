@@ -16,7 +16,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -177,17 +176,17 @@ func readRecord(path string) (Record, error) {
 		return record, ErrNotRunning
 	}
 	content, err := os.ReadFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) { // it has just ended
+		return record, ErrNotRunning
+	} else if err != nil {
 		return record, err
 	}
 	return record, wire.Decode(content, &record)
 }
 
 // List returns the running daemons of one kind.
-func List(ctx context.Context, kind string) ([]Record, error) { return Daemon{Kind: kind}.peers(ctx) }
-
-func (d Daemon) peers(ctx context.Context) ([]Record, error) {
-	dir, err := d.dir()
+func List(ctx context.Context, kind string) ([]Record, error) {
+	dir, err := Daemon{Kind: kind}.dir()
 	if err != nil {
 		return nil, err
 	}
@@ -199,9 +198,8 @@ func (d Daemon) peers(ctx context.Context) ([]Record, error) {
 	names, err := lock.Readdirnames(0)
 	var running []Record
 	for _, name := range names {
-		if strings.HasPrefix(name, d.Kind+"-") && strings.HasSuffix(name, ".json") {
+		if strings.HasPrefix(name, kind+"-") && strings.HasSuffix(name, ".json") {
 			if record, err := readRecord(filepath.Join(dir, name)); err == nil {
-				record.Dir = d.Dir
 				running = append(running, record)
 			}
 		}
@@ -209,29 +207,35 @@ func (d Daemon) peers(ctx context.Context) ([]Record, error) {
 	return running, err
 }
 
+func (d Daemon) record(ctx context.Context) (Record, error) {
+	path, err := d.Path(".json")
+	if err != nil {
+		return Record{}, err
+	}
+	lock, err := files.Lock(ctx, filepath.Dir(path))
+	if err != nil {
+		return Record{}, err
+	}
+	defer lock.Close()
+	return readRecord(path)
+}
+
 // Stop ends d, of whatever version, and waits until it has gone.
 func (d Daemon) Stop(ctx context.Context) error {
-	running, err := d.peers(ctx)
+	running, err := d.record(ctx)
 	if err != nil {
 		return err
 	}
-	for _, record := range running {
-		if record.Daemon == d {
-			return record.stop(ctx)
-		}
-	}
-	return ErrNotRunning
-}
-
-func (r Record) stop(ctx context.Context) error {
-	_ = syscall.Kill(r.PID, syscall.SIGTERM)
+	_ = syscall.Kill(running.PID, syscall.SIGTERM)
 	for deadline := time.Now().Add(stopGrace); ; time.Sleep(5 * time.Millisecond) {
-		running, err := r.peers(ctx)
-		if err != nil || !slices.ContainsFunc(running, func(other Record) bool { return other.PID == r.PID }) {
+		now, err := d.record(ctx)
+		switch {
+		case errors.Is(err, ErrNotRunning), err == nil && now.PID != running.PID:
+			return nil
+		case err != nil:
 			return err
-		}
-		if time.Now().After(deadline) {
-			return syscall.Kill(r.PID, syscall.SIGKILL)
+		case time.Now().After(deadline):
+			return syscall.Kill(running.PID, syscall.SIGKILL)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package process
 
 import (
 	"bytes"
-	"os"
 	"strconv"
 	"strings"
 
@@ -41,6 +40,14 @@ func StartTime(pid int) string {
 
 // statOf returns the fields after the name, which may hold spaces and brackets.
 func statOf(pid int) []string {
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	// os.ReadFile would make more than twice the calls, for each process on the machine.
+	file, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(file)
+	var buffer [1024]byte
+	size, _ := unix.Read(file, buffer[:])
+	stat := buffer[:max(size, 0)]
 	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 }

@@ -84,13 +84,21 @@ func (*Family) Members(session int) []process.Process {
 // whether there was any but the session's leader.
 func (f *Family) End(session int) (others bool) {
 	started := time.Now()
+	var nextSearch time.Time
 	asked := map[int]bool{}
 	for pause := 200 * time.Microsecond; time.Since(started) < killGrace; pause = min(2*pause, 10*time.Millisecond) {
 		hasChildren := f.collect()
 		if f.adopts && !hasChildren {
 			break
 		}
+		now := time.Now()
+		if now.Before(nextSearch) {
+			time.Sleep(pause)
+			continue
+		}
 		members := f.Members(session)
+		// A search reads every process on the machine, so the many shells of a stop --all must not keep at it.
+		nextSearch = now.Add(min(10*time.Since(now), hangupGrace/5))
 		if !hasChildren && len(members) == 0 {
 			break
 		}

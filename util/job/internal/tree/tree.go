@@ -21,13 +21,17 @@ const (
 
 // Process is one that was there a moment ago.
 type Process struct {
-	pid int
+	pid, group int
 	// ancestors start with the parent.
 	ancestors []int
 }
 
+// Ask asks a process to end, or with a negative number a group, even if it is stopped.
+func Ask(pid int) { _, _ = syscall.Kill(pid, syscall.SIGTERM), syscall.Kill(pid, syscall.SIGCONT) }
+
 // End signals the processes that find returns until there are none, and reports whether it got there.
-func End(find func() []Process) bool {
+// Those in the group askedGroup, unless that is 0, have been asked already.
+func End(find func() []Process, askedGroup int) bool {
 	asked := map[int]bool{}
 	for began, pause := time.Now(), 2*time.Millisecond; time.Since(began) < Patience; pause = min(2*pause, 100*time.Millisecond) {
 		processes := find()
@@ -47,10 +51,11 @@ func End(find func() []Process) bool {
 		for _, process := range processes {
 			if asked[process.pid] = true; overdue {
 				_ = syscall.Kill(process.pid, syscall.SIGKILL)
-			} else {
-				_, _ = syscall.Kill(process.pid, syscall.SIGTERM), syscall.Kill(process.pid, syscall.SIGCONT)
+			} else if askedGroup == 0 || process.group != askedGroup {
+				Ask(process.pid)
 			}
 		}
+		askedGroup = 0
 		time.Sleep(pause)
 	}
 	return len(find()) == 0
@@ -70,13 +75,13 @@ func Below() []Process {
 }
 
 func all() []Process {
-	parent := map[int]int{}
+	parent, group := map[int]int{}, map[int]int{}
 	for _, listed := range process.List() {
-		parent[listed.PID] = listed.Parent
+		parent[listed.PID], group[listed.PID] = listed.Parent, listed.Group
 	}
 	var processes []Process
 	for pid, above := range parent {
-		process := Process{pid: pid}
+		process := Process{pid: pid, group: group[pid]}
 		// A list that was read while it changed may hold a loop.
 		for ; above > 0 && len(process.ancestors) < len(parent); above = parent[above] {
 			process.ancestors = append(process.ancestors, above)
