@@ -69,6 +69,10 @@ func Split(diff string) (parts []Part) {
 	}
 	if len(parts) > 0 {
 		parts[len(parts)-1].Text += comments.String()
+		return parts
+	}
+	for comment := range strings.Lines(comments.String()) { // each is about a file that a diff does not show
+		parts = append(parts, Part{Action: wire.Modified, Text: comment})
 	}
 	return parts
 }

@@ -125,6 +125,7 @@ export class Explorer {
       this.#closeButton(),
     );
     const changed = (/** @type {Diff} */ diff) => {
+      if (!diff.path) return h("p", "note", diff.text);
       const element = button(
         [icon("file"), h("span", "name", diff.path), diff.action !== "modified" && h("span", `badge ${diff.action}`, diff.action), tally([diff])],
         () => this.open(diff.path),
