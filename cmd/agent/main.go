@@ -39,7 +39,7 @@ func main() {
 			&cli.BoolFlag{Name: "yolo", Usage: "run every command at once, unconfined"},
 			&cli.StringSliceFlag{Name: "allow", Usage: "run commands that match `PATTERN` unasked, such as 'go test *'"},
 			&cli.BoolFlag{Name: "deny-sensitive", Usage: "answer every question with no"},
-			&cli.StringFlag{Name: "workspace", Usage: "work in `DIR` (default: the repository, else here)"},
+			&cli.StringFlag{Name: "workspace", Usage: "work in `DIR` (default: the repository, else here)", Validator: tool.NotEmpty},
 			&cli.StringSliceFlag{Name: "add-dir", Usage: "add `DIR` to the workspace"},
 		}, confine.Flags(), []cli.Flag{
 			&cli.IntFlag{Name: "max-steps", Usage: "stop after `N` replies from the model (default 200)", HideDefault: true, Validator: tool.Positive[int]},

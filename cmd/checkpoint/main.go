@@ -22,7 +22,7 @@ func main() {
 			`checkpoint restore "$id"`,
 		),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "workspace", Usage: "work on `DIR`, in place of the enclosing repository or the working directory"},
+			&cli.StringFlag{Name: "workspace", Usage: "work on `DIR`, in place of the enclosing repository or the working directory", Validator: tool.NotEmpty},
 		},
 		Commands: []*cli.Command{
 			{

@@ -20,7 +20,7 @@ func main() {
 		Description: tool.Examples("The command sees the system, its toolchains and the working directory. The options open more.\nIt exits with the command's status.",
 			`sandbox -- make test`, `sandbox --allow-host registries -- npm install`, `sandbox --read .env --allow-port 5432 -- npm run dev`, `sandbox --explain`),
 		Flags: append(confine.Flags(),
-			&cli.StringFlag{Name: "workspace", Usage: "let the command write in `DIR`, in place of the working directory"},
+			&cli.StringFlag{Name: "workspace", Usage: "let the command write in `DIR`, in place of the working directory", Validator: tool.NotEmpty},
 			&cli.BoolFlag{Name: "read-only", Usage: "let the command read the workspace, and not write it"},
 			&cli.StringSliceFlag{Name: "socket", Usage: "let the command reach the Unix socket at `PATH`"},
 			&cli.StringSliceFlag{Name: "pass-env", Usage: "keep the variable `NAME`, though it looks like a secret"},

@@ -80,7 +80,7 @@ func optionsOf(cmd *cli.Command, settings *config.Settings) (plan.Options, error
 		Openings: confine.FromFlags(cmd), Workspace: cmd.String("workspace"), ReadOnly: cmd.Bool("read-only"),
 		Sockets: cmd.StringSlice("socket"), PassEnv: cmd.StringSlice("pass-env"),
 	}
-	if slices.Contains(slices.Concat(options.Write, options.Read, options.Sockets), "") || cmd.IsSet("workspace") && options.Workspace == "" {
+	if slices.Contains(slices.Concat(options.Write, options.Read, options.Sockets), "") {
 		return options, tool.Usagef(cmd, "a path is empty")
 	}
 	if options.Net && settings.Offline {

@@ -64,10 +64,10 @@ func home() string {
 	return ""
 }
 
-// Expand replaces the ~/ that starts a path which no shell has read. With no home folder it stays.
+// Expand replaces the ~ that starts a path which no shell has read. With no home folder it stays.
 func Expand(path string) string {
-	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-		return filepath.Join(cmp.Or(home(), "~"), rest)
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(cmp.Or(home(), "~"), path[1:])
 	}
 	return path
 }

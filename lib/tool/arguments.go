@@ -76,6 +76,14 @@ func Positive[T int | float64](value T) error {
 	return errors.New("it must be above 0")
 }
 
+// NotNegative validates a flag that may be zero.
+func NotNegative(value int) error {
+	if value < 0 {
+		return errors.New("it must be 0 or more")
+	}
+	return nil
+}
+
 // NotEmpty validates a flag for which an empty value, as from a variable that is not set, would mean its default.
 func NotEmpty(value string) error {
 	if strings.TrimSpace(value) == "" {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -151,7 +152,8 @@ func (call *invocation) usageError(_ context.Context, cmd *cli.Command, err erro
 		flags = flags[:end]
 	}
 	call.wantsJSON = slices.Contains(flags, "--json") || cmd.Metadata[alwaysJSON] != nil
-	err = Usagef(cmd, "%v", err)
+	// The library spells even a long flag with one dash.
+	err = Usagef(cmd, "%s", regexp.MustCompile(`(for flag|not defined:) -(\w[\w-]+)`).ReplaceAllString(err.Error(), "$1 --$2"))
 	if slices.Contains(flags, "--events") && !call.wantsJSON {
 		return rpc.Events(term.Stdout).Finish(nil, err)
 	}

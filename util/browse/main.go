@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 
 	"github.com/urfave/cli/v3"
@@ -45,13 +44,6 @@ func offerToGo(takes string) map[string]any {
 	return tool.Offer{Effect: tool.Reads, Online: true, Takes: takes, Risky: "accept"}.Metadata()
 }
 
-func notNegative(value int) error {
-	if value < 0 {
-		return errors.New("it must be 0 or more")
-	}
-	return nil
-}
-
 func pageCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "open", Usage: "load a page, and print the start of its outline", ArgsUsage: "URL",
@@ -62,7 +54,7 @@ func pageCommands() []*cli.Command {
 		Name: "read", Usage: "print the page's text, with a reference for each control",
 		Description: tool.Examples("Frames and shadow DOM are included. A reference lasts as long as its element.", "browse read", "browse read --offset 120"),
 		Flags: []cli.Flag{
-			&cli.IntFlag{Name: "offset", Usage: "skip `N` lines", Validator: notNegative, HideDefault: true},
+			&cli.IntFlag{Name: "offset", Usage: "skip `N` lines", Validator: tool.NotNegative, HideDefault: true},
 			&cli.IntFlag{Name: "max", Usage: "print at most `N` bytes", Value: 16000, Validator: tool.Positive[int]},
 			switchFlag("links", "show where links lead"),
 		},

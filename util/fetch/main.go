@@ -34,7 +34,7 @@ func main() {
 			&cli.BoolFlag{Name: "links", Usage: "print the page's links, each as its URL, a tab and its text"},
 			&cli.BoolFlag{Name: "raw", Usage: "print what the server sent, unconverted"},
 			&cli.IntFlag{Name: "max", Usage: "print at most `N` characters of each page", Validator: tool.Positive[int], HideDefault: true},
-			&cli.IntFlag{Name: "offset", Usage: "start after the first `N` characters", HideDefault: true},
+			&cli.IntFlag{Name: "offset", Usage: "start after the first `N` characters", HideDefault: true, Validator: tool.NotNegative},
 			&cli.BoolFlag{Name: "render", Usage: "load the page in a browser, so that its JavaScript runs"},
 			tool.TimeoutFlag("give up on a URL after `SECONDS` (default: 30)"),
 		},
@@ -95,8 +95,6 @@ func asked(cmd *cli.Command) (*job, []*url.URL, error) {
 		err = errors.New("--raw takes neither --links nor --select")
 	case cmd.IsSet("select") && j.selector == "":
 		err = errors.New("--select is empty")
-	case cmd.Int("offset") < 0:
-		err = errors.New("--offset cannot be negative")
 	}
 	addresses := make([]*url.URL, cmd.NArg())
 	for i := 0; i < len(addresses) && err == nil; i++ {

@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"kumi/lib/tool"
+	"kumi/lib/wav"
 	"kumi/util/mouth/internal/engine"
 	"kumi/util/mouth/internal/track"
-	"kumi/util/mouth/internal/wav"
 )
 
 const mostClips = 100

@@ -18,7 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"kumi/lib/scripttest"
-	"kumi/util/mouth/internal/wav"
+	"kumi/lib/wav"
 )
 
 func TestMain(m *testing.M) { os.Exit(scripttest.Main(m)) }

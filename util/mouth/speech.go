@@ -15,12 +15,12 @@ import (
 	"kumi/lib/outputs"
 	"kumi/lib/term"
 	"kumi/lib/tool"
+	"kumi/lib/wav"
 	"kumi/lib/wire"
 	"kumi/util/mouth/internal/engine"
 	"kumi/util/mouth/internal/prose"
 	"kumi/util/mouth/internal/recital"
 	"kumi/util/mouth/internal/track"
-	"kumi/util/mouth/internal/wav"
 )
 
 // speech is a command that has passed every check that costs nothing.

@@ -43,9 +43,6 @@ func Resolve(path, base string) (string, error) {
 
 // Absolute is Resolve that leaves symlinks as they are.
 func Absolute(path, base string) (string, error) {
-	if path == "~" {
-		path = "~/"
-	}
 	if path = dirs.Expand(path); !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"kumi/lib/described"
+	"kumi/lib/dirs"
 	"kumi/lib/exit"
 	"kumi/lib/files"
 	"kumi/lib/sibling"
@@ -109,7 +110,7 @@ func programOf(command string) string {
 	if filepath.Base(command) == front {
 		return front
 	}
-	path, err := exec.LookPath(expandHome(command))
+	path, err := exec.LookPath(dirs.Expand(command))
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
 	}

@@ -105,10 +105,3 @@ func filesFor(typed string, onlyFolders bool) (files []tool.Suggestion) {
 	}
 	return files
 }
-
-func expandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		return home + path[1:]
-	}
-	return path
-}

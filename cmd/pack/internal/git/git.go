@@ -48,8 +48,7 @@ type Settings struct {
 
 // SettingsIn returns the settings that hold in folder. Without git they are its defaults.
 func SettingsIn(ctx context.Context, folder string) (Settings, error) {
-	home := os.Getenv("HOME")
-	settings := Settings{ExcludesFile: filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home+"/.config"), "git/ignore")}
+	settings := Settings{ExcludesFile: filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), dirs.Expand("~/.config")), "git/ignore")}
 	fields, err := run(ctx, folder, "config", "-z", "--get-regexp", `^core\.(excludesfile|ignorecase)$`)
 	if errors.Is(err, exec.ErrNotFound) {
 		return settings, nil
@@ -59,10 +58,8 @@ func SettingsIn(ctx context.Context, folder string) (Settings, error) {
 		switch {
 		case name == "core.ignorecase":
 			settings.IgnoreCase = !hasValue || !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(value))
-		case strings.HasPrefix(value, "~/"):
-			settings.ExcludesFile = home + value[1:]
 		default:
-			settings.ExcludesFile = dirs.From(folder, value)
+			settings.ExcludesFile = dirs.From(folder, dirs.Expand(value))
 		}
 	}
 	return settings, err

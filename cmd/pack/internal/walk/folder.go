@@ -2,15 +2,11 @@ package walk
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -56,24 +52,11 @@ func (t *tree) readSettings(ctx context.Context) (treeSettings, error) {
 		return treeSettings{}, err
 	}
 	found := treeSettings{foldCase: settings.IgnoreCase}
-	if found.rules, err = under(found.rules, settings.ExcludesFile, t.root, found.foldCase); err == nil && t.isRepository {
+	if found.rules, err = found.rules.Read(settings.ExcludesFile, t.root, found.foldCase); err == nil && t.isRepository {
 		_, common := dirs.Git(t.root)
-		found.rules, err = under(found.rules, filepath.Join(common, "info/exclude"), t.root, found.foldCase)
+		found.rules, err = found.rules.Read(filepath.Join(common, "info/exclude"), t.root, found.foldCase)
 	}
 	return found, err
-}
-
-// under adds the rules of file, if there is one.
-func under(l *glob.Layer, file, folder string, foldCase bool) (*glob.Layer, error) {
-	info, err := os.Stat(file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
-		return l, nil
-	}
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot tell what to ignore: %w", err)
-	}
-	return l.Under(content, folder, foldCase), nil
 }
 
 // folder is the rules that hold in one.
@@ -142,10 +125,10 @@ func (w *walker) enter(ctx context.Context, parent folder, path string, s state,
 		f.gitignores = settings.rules
 	}
 	if err == nil && has(".gitignore") {
-		f.gitignores, err = under(f.gitignores, path+".gitignore", path, settings.foldCase)
+		f.gitignores, err = f.gitignores.Read(path+".gitignore", path, settings.foldCase)
 	}
 	if err == nil && has(".kumiignore") {
-		f.kumiignores, err = under(f.kumiignores, path+".kumiignore", path, settings.foldCase)
+		f.kumiignores, err = f.kumiignores.Read(path+".kumiignore", path, settings.foldCase)
 	}
 	return &f, err
 }

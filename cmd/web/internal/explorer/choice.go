@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"kumi/lib/dirs"
 	"kumi/lib/exit"
 	"kumi/lib/workspace"
 )
@@ -42,10 +43,7 @@ type Place struct {
 
 // Find returns the folder at a path, which may start with ~.
 func Find(path string) (Place, error) {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		home, _ := os.UserHomeDir()
-		path = cmp.Or(home, "~") + path[1:]
-	}
+	path = dirs.Expand(path)
 	folder, err := workspace.Open(path)
 	if err != nil {
 		return Place{}, exit.Errorf(exit.Usage, "%.200s is not a folder; name one that is", cmp.Or(path, "the working directory"))

@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
+	"kumi/lib/wav"
 	"kumi/util/eyes/internal/footage"
 )
 
@@ -83,8 +83,5 @@ func (p part) isSilent() bool {
 }
 
 func (p part) wav() []byte {
-	number := func(n int) []byte { return binary.LittleEndian.AppendUint32(nil, uint32(n)) }
-	const pcmMono, twoBytesSixteenBits = "\x01\x00\x01\x00", "\x02\x00\x10\x00"
-	return slices.Concat([]byte("RIFF"), number(36+len(p.samples)), []byte("WAVEfmt "), number(16), []byte(pcmMono), number(footage.BytesPerSecond/2),
-		number(footage.BytesPerSecond), []byte(twoBytesSixteenBits+"data"), number(len(p.samples)), p.samples)
+	return wav.Sound{Format: wav.Format{Rate: footage.BytesPerSecond / 2, Channels: 1}, Samples: p.samples}.File()
 }

@@ -65,12 +65,7 @@ func sideFlag(name, usage string) cli.Flag {
 }
 
 func offsetFlag(name, usage string) cli.Flag {
-	return &cli.IntFlag{Name: name, Usage: usage, HideDefault: true, Validator: func(n int) error {
-		if n < 0 {
-			return errors.New("it must be 0 or more")
-		}
-		return nil
-	}}
+	return &cli.IntFlag{Name: name, Usage: usage, HideDefault: true, Validator: tool.NotNegative}
 }
 
 func finite(value float64) error {

@@ -18,8 +18,8 @@ import (
 	"kumi/lib/exit"
 	"kumi/lib/httpapi"
 	"kumi/lib/media"
+	"kumi/lib/wav"
 	"kumi/lib/wire"
-	"kumi/util/mouth/internal/wav"
 )
 
 // usualRate is asked of every service that has a choice, and is Gemini's.

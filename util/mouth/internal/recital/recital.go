@@ -10,9 +10,9 @@ import (
 
 	"kumi/lib/crash"
 	"kumi/lib/exit"
+	"kumi/lib/wav"
 	"kumi/lib/wire"
 	"kumi/util/mouth/internal/engine"
-	"kumi/util/mouth/internal/wav"
 )
 
 // Recital is one run's speech.

@@ -13,7 +13,7 @@ import (
 
 	"kumi/lib/exit"
 	"kumi/lib/files"
-	"kumi/util/mouth/internal/wav"
+	"kumi/lib/wav"
 )
 
 // players each take a file last. Those that start soonest come first, since each part starts one.

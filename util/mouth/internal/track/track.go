@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"kumi/util/mouth/internal/wav"
+	"kumi/lib/wav"
 )
 
 // Track is a WAV file that is being written. Until Finish, its header says that its length is unknown.

@@ -1,10 +1,6 @@
 package vault
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -103,22 +99,11 @@ func (g *ignore) above() rules {
 // read adds a folder's own rules. If they cannot be read, nothing there is shown.
 func (g *ignore) read(r *rules, folder string) {
 	var err error
-	if r.kumi, err = under(r.kumi, folder, ".kumiignore"); err == nil && g.gitRules {
-		r.git, err = under(r.git, folder, ".gitignore")
+	if r.kumi, err = r.kumi.Read(folder+".kumiignore", folder, false); err == nil && g.gitRules {
+		r.git, err = r.git.Read(folder+".gitignore", folder, false)
 	}
 	if err != nil {
 		r.hidesAll = true
 		term.Warn("skipped %s: %v", folder, err)
 	}
-}
-
-func under(above *glob.Layer, folder, name string) (*glob.Layer, error) {
-	if info, err := os.Stat(folder + name); err != nil || !info.Mode().IsRegular() {
-		return above, nil //nolint:nilerr // whoever enters the folder names it, if that is at fault
-	}
-	content, err := os.ReadFile(folder + name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return above, fmt.Errorf("cannot tell what to ignore: %w", err)
-	}
-	return above.Under(content, folder, false), nil
 }
