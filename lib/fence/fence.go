@@ -63,12 +63,14 @@ func opens(line string) (margin, fence string) {
 
 // Around returns text as a block that nothing in it can close, with no last newline.
 func Around(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
+	longest := 2
+	for rest := text; ; {
+		at := strings.IndexByte(rest, '`')
+		if at < 0 {
+			break
 		}
-		longest = max(longest, run)
+		after := strings.TrimLeft(rest[at:], "`")
+		longest, rest = max(longest, len(rest)-at-len(after)), after
 	}
 	fence := strings.Repeat("`", longest+1)
 	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence

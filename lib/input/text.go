@@ -26,11 +26,13 @@ func withoutBOM() transform.Transformer { return unicode.BOMOverride(transform.N
 
 // Decode returns the text of a file's content, which is UTF-8, or UTF-16 with a BOM.
 func Decode(name string, content []byte) (string, error) {
-	text, _, err := transform.Bytes(withoutBOM(), content)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
+	if len(content) > 0 && content[0] >= 0xef { // as each mark starts; other text is spared a copy
+		var err error
+		if content, _, err = transform.Bytes(withoutBOM(), content); err != nil {
+			return "", fmt.Errorf("%s: %w", name, err)
+		}
 	}
-	return string(text), checkText(name, text, 0)
+	return string(content), checkText(name, content, 0)
 }
 
 // Lines is Decode for a file of settings, whose parser knows only LF and CRLF: a lone CR, after which a comment would run on, becomes LF.
@@ -121,7 +123,11 @@ func File(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := wire.ReadAll(file, 0, wire.MaxPrompt)
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	content, err := wire.ReadAll(file, info.Size(), wire.MaxPrompt)
 	if errors.Is(err, wire.ErrTooLarge) {
 		return "", tooLarge(path)
 	} else if err != nil {

@@ -65,5 +65,5 @@ func subject(ctx context.Context, cmd *cli.Command, from input.Prompt) (text str
 }
 
 func tidy(text string) string {
-	return strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	return strings.Trim(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), "\n")
 }
