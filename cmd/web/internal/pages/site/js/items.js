@@ -10,10 +10,11 @@ import { familyOf, markdown, media } from "./markdown.js";
 /** @typedef {Surroundings & {resend: (id: string, text: string) => Promise<unknown>, retry: () => unknown, undo: () => unknown}} Setting */
 /** @typedef {{element: HTMLElement, item: Item, grow?: (patch: Item) => void}} View */
 
-/** @param {Item} item @param {Setting} setting @returns {View} */
-export function itemView(item, setting) {
+/** @param {Item} item @param {Setting} setting @param {View} [draft] what an answer was while it grew @returns {View} */
+export function itemView(item, setting, draft) {
+  /** @type {(item: Item, setting: Setting, draft?: View) => View} */
   const draw = { user: question, answer, thought, call }[item.kind ?? ""] ?? aside;
-  const view = draw(item, setting);
+  const view = draw(item, setting, draft);
   view.element.classList.add("item", `item-${item.kind}`);
   if (item.shortened) view.element.append(h("p", "note", "Only the start is shown here. The conversation has all of it."));
   return view;
@@ -66,9 +67,18 @@ function question(item, setting) {
   return { element, item };
 }
 
-/** @param {Item} item @param {Setting} setting @returns {View} */
-function answer(item, setting) {
-  const prose = h("div", "prose");
+/** Leaves alone each block that is right already, which spares its layout and keeps a selection. @param {Element} prose @param {DocumentFragment} right */
+function amend(prose, right) {
+  const [had, wanted] = [[...prose.childNodes], [...right.childNodes]];
+  for (const [i, node] of had.entries()) if (!node.isEqualNode(wanted[i] ?? null)) node.replaceWith(...wanted.slice(i, i + 1));
+  for (const node of wanted.slice(had.length)) prose.append(node);
+}
+
+/** @param {Item} item @param {Setting} setting @param {View} [draft] @returns {View} */
+function answer(item, setting, draft) {
+  const element = draft?.element ?? h("article", { "aria-label": "Answer" }, h("div", "prose"));
+  const prose = /** @type {Element} */ (element.firstElementChild);
+  element.ariaBusy = item.live ? "true" : null;
   /** @type {ChildNode[]} */
   let open = [];
   const grow = (/** @type {Item} */ patch) => {
@@ -78,7 +88,8 @@ function answer(item, setting) {
     open = [...rest.childNodes];
     prose.append(markdown(patch.final ?? "", setting), rest);
   };
-  grow(item);
+  if (draft) amend(prose, markdown(item.html ?? "", setting));
+  else grow(item);
   const footer =
     item.ends &&
     h(
@@ -90,7 +101,8 @@ function answer(item, setting) {
       item.cut && h("span", "badge warning", "cut off"),
       h("small", {}, [item.model, item.usage && spent(item.usage)].filter(Boolean).join(" · ")),
     );
-  return { element: h("article", { "aria-label": "Answer", "aria-busy": item.live && "true" }, prose, footer), item, grow };
+  if (footer) element.append(footer);
+  return { element, item, grow };
 }
 
 /** @param {Item} item @returns {View} */

@@ -59,6 +59,8 @@ export class Transcript {
     if (!items) return;
     const anchor = this.#follows || keep > 0 ? undefined : this.views[0]?.element;
     const anchorTop = anchor?.getBoundingClientRect().top ?? 0;
+    const draftAt = this.views.length - 1;
+    const growing = this.views.slice(keep).findLast(({ item }) => item.id.startsWith("draft ") && !items.some(({ id }) => id === item.id));
     const old = new Map(this.views.splice(keep).map((view) => [view.item.id, view]));
     const wasThinking = [...old.values()].some(({ item, element }) => item.id.startsWith("thought ") && element.hasAttribute("open"));
     for (const patch of items) {
@@ -70,7 +72,10 @@ export class Transcript {
         this.views.push(known);
         continue;
       }
-      const view = itemView(patch, this.#setting);
+      // Only at the same place can a stored answer take over its draft's element, since none is moved.
+      const draft = patch.kind === "answer" && !patch.live && !known && this.views.length === draftAt ? growing : undefined;
+      if (draft) old.delete(draft.item.id);
+      const view = itemView(patch, this.#setting, draft);
       if (known) view.element.toggleAttribute("open", known.element.hasAttribute("open"));
       else if (patch.kind === "thought" && wasThinking) view.element.toggleAttribute("open", true);
       this.views.push(view);
