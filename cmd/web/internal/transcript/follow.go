@@ -18,8 +18,13 @@ import (
 	"kumi/lib/wire"
 )
 
-// frame is the least time between two updates.
-const frame = 20 * time.Millisecond
+const (
+	// frame is the least time between two updates.
+	frame = 20 * time.Millisecond
+	// slowFrame is what that grows to while updates keep finding new files.
+	// Nobody can read such quick steps, and drawing them takes the agent's processor.
+	slowFrame = 120 * time.Millisecond
+)
 
 // Source is what all pages share.
 type Source struct {
@@ -76,9 +81,11 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 	told, shown := &story{chat: chat, attachments: &s.Attachments}, &page{markdown: &s.Markdown}
 	var sentState []byte
 	var wasOurs bool
+	var pace time.Duration
 	for stores, stale, more := 0, true, batchItems; ; {
 		began, moved, live := time.Now(), r.Changes.Next(), r.Live()
-		if stale || live.Stores != stores {
+		if pace = max(pace-frame, frame); stale || live.Stores != stores {
+			pace = min(pace+2*frame, slowFrame)
 			if err := told.refresh(ctx, more); err != nil {
 				return err
 			}
@@ -105,8 +112,11 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 				return err
 			}
 		}
+		if live.Draft.Text != "" || live.Draft.Reasoning != "" {
+			pace = frame
+		}
 		// A costly frame, as of a long block of code, makes them rarer.
-		rested := time.After(min(max(frame, 2*time.Since(began)), time.Second))
+		rested := time.After(min(max(pace, 2*time.Since(began)), time.Second))
 		select {
 		case <-moved:
 			<-rested
@@ -119,6 +129,9 @@ func (s *Source) Follow(ctx context.Context, r *room.Room, earlier <-chan struct
 			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		}
+		if time.Since(began) > 2*slowFrame { // there was a pause
+			pace = frame
 		}
 	}
 }

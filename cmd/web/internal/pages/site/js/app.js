@@ -79,8 +79,10 @@ export class App extends EventTarget {
 
   #drawTitle() {
     const [title, asks] = [this.#page?.title() ?? "", Object.values(sessions.activity).includes("asking")];
-    this.#title.textContent = title;
-    document.title = (asks ? "● " : "") + (title ? `${title} · kumi` : "kumi");
+    const inTab = (asks ? "● " : "") + (title ? `${title} · kumi` : "kumi");
+    // The list changes with each step, and even the same text would have the page laid out and painted again.
+    if (this.#title.textContent !== title) this.#title.textContent = title;
+    if (document.title !== inTab) document.title = inTab;
     this.#offline.hidden = sessions.isUp;
   }
 
