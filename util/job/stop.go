@@ -75,7 +75,7 @@ func endAll(ctx context.Context, jobs []store.Job) ([]store.Job, error) {
 			job.AskToStop()
 			job.AwaitSupervisor()
 			// What a lost job has left is known only by its environment.
-			if job.State().Is != store.Lost || tree.End(func() []tree.Process { return tree.Marked(store.Variable + "=" + job.Mark()) }, 0) {
+			if job.State().Is != store.Lost || tree.End(func() []tree.Process { return tree.Marked(store.Variable + "=" + job.Mark()) }) {
 				ended <- job.Dir
 			}
 		}()

@@ -31,8 +31,6 @@ type supervisor struct {
 	childless    chan struct{}
 	keepsOrphans bool
 	stopping     atomic.Bool
-	// group is the command's, until it has ended and another may get its number.
-	group atomic.Int64
 }
 
 // Run is the supervisor. It lasts as long as any process of the job, and ends them all if ctx ends.
@@ -56,7 +54,7 @@ func Run(ctx context.Context, dir string) error {
 	go func() {
 		s.awaitStop(ctx)
 		s.stopping.Store(true)
-		for asked := s.askGroup(); !tree.End(s.processes, asked); asked = 0 {
+		for !tree.End(s.processes) {
 			time.Sleep(tree.Patience) // stop has said by now that something is left
 		}
 		close(stopped)
@@ -106,7 +104,6 @@ func (s *supervisor) start() error {
 	} else if err != nil {
 		return err
 	}
-	s.group.Store(int64(command.Process.Pid))
 	go s.reap(command.Process.Pid)
 	return nil
 }
@@ -119,7 +116,6 @@ func (s *supervisor) reap(command int) {
 		case errors.Is(err, syscall.ECHILD):
 			return
 		case pid == command:
-			s.group.Store(0)
 			s.exited <- process.Status(how)
 			command = 0
 		}
@@ -186,21 +182,6 @@ func (s *supervisor) awaitStop(ctx context.Context) {
 			}
 		}
 	}
-}
-
-// askGroup ends most jobs with no search of all the machine's processes, of which a hundred jobs would make a hundred.
-// It returns the group that it has asked, or 0.
-func (s *supervisor) askGroup() int {
-	group := int(s.group.Load())
-	if !s.keepsOrphans || group == 0 {
-		return 0
-	}
-	tree.Ask(-group)
-	select {
-	case <-s.childless:
-	case <-time.After(lateOutput):
-	}
-	return group
 }
 
 func (s *supervisor) processes() []tree.Process {

@@ -21,17 +21,13 @@ const (
 
 // Process is one that was there a moment ago.
 type Process struct {
-	pid, group int
+	pid int
 	// ancestors start with the parent.
 	ancestors []int
 }
 
-// Ask asks a process to end, or with a negative number a group, even if it is stopped.
-func Ask(pid int) { _, _ = syscall.Kill(pid, syscall.SIGTERM), syscall.Kill(pid, syscall.SIGCONT) }
-
 // End signals the processes that find returns until there are none, and reports whether it got there.
-// Those in the group askedGroup, unless that is 0, have been asked already.
-func End(find func() []Process, askedGroup int) bool {
+func End(find func() []Process) bool {
 	asked := map[int]bool{}
 	for began, pause := time.Now(), 2*time.Millisecond; time.Since(began) < Patience; pause = min(2*pause, 100*time.Millisecond) {
 		processes := find()
@@ -51,11 +47,10 @@ func End(find func() []Process, askedGroup int) bool {
 		for _, process := range processes {
 			if asked[process.pid] = true; overdue {
 				_ = syscall.Kill(process.pid, syscall.SIGKILL)
-			} else if askedGroup == 0 || process.group != askedGroup {
-				Ask(process.pid)
+			} else {
+				_, _ = syscall.Kill(process.pid, syscall.SIGTERM), syscall.Kill(process.pid, syscall.SIGCONT)
 			}
 		}
-		askedGroup = 0
 		time.Sleep(pause)
 	}
 	return len(find()) == 0
@@ -71,17 +66,30 @@ func Marked(entry string) []Process {
 // Below returns the descendants of this process.
 func Below() []Process {
 	self := os.Getpid()
+	if listsChildren() { // else each of a hundred jobs reads all of the machine's processes
+		return descendants([]int{self})
+	}
 	return slices.DeleteFunc(all(), func(p Process) bool { return !slices.Contains(p.ancestors, self) })
 }
 
+// descendants returns those of the first in a line of ancestors.
+func descendants(line []int) (found []Process) {
+	for _, child := range children(line[0]) {
+		if !slices.Contains(line, child) {
+			found = append(append(found, Process{child, line}), descendants(slices.Concat([]int{child}, line))...)
+		}
+	}
+	return found
+}
+
 func all() []Process {
-	parent, group := map[int]int{}, map[int]int{}
+	parent := map[int]int{}
 	for _, listed := range process.List() {
-		parent[listed.PID], group[listed.PID] = listed.Parent, listed.Group
+		parent[listed.PID] = listed.Parent
 	}
 	var processes []Process
 	for pid, above := range parent {
-		process := Process{pid: pid, group: group[pid]}
+		process := Process{pid: pid}
 		// A list that was read while it changed may hold a loop.
 		for ; above > 0 && len(process.ancestors) < len(parent); above = parent[above] {
 			process.ancestors = append(process.ancestors, above)
