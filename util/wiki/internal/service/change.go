@@ -88,14 +88,7 @@ func (s *Service) Expect(ctx context.Context, requests []wire.WikiChange) (notes
 func (s *Service) Forget() {
 	s.adder.mutex.Lock()
 	defer s.adder.mutex.Unlock()
-	if len(s.adder.drafts) == 0 {
-		return
-	}
-	if v, err := s.open(false); err == nil {
-		defer v.Close()
-		v.Drafts = s.adder.drafts
-		v.DiscardDrafts()
-	}
+	s.adder.drafts.Discard()
 }
 
 func (s *Service) inRun(ctx context.Context, request wire.WikiChange, apply func(*vault.Vault) (wire.WikiChanged, error)) (wire.WikiChanged, error) {
@@ -106,10 +99,7 @@ func (s *Service) inRun(ctx context.Context, request wire.WikiChange, apply func
 		if time.Now().After(a.expires) {
 			a.sources = vault.Sources{}
 		}
-		if a.drafts == nil {
-			a.drafts = vault.Drafts{}
-		}
-		v.Drafts = a.drafts
+		v.Drafts = &a.drafts
 		changed, err := apply(v)
 		if a.expires = time.Now(); request.More {
 			a.expires = a.expires.Add(runPause)

@@ -73,15 +73,7 @@ func (v *Vault) DraftAhead(changes []wire.WikiChange, known *Sources) {
 			continue
 		}
 		drafted = append(drafted, file)
-		planned := content{file, page.FromSource("", change.Text, change.Source, change.Title)}
-		if v.Drafts[planned] != nil {
-			continue
-		}
-		if d, err := v.startDraft(file, planned.text); err == nil {
-			v.Drafts[planned] = d
-		} else {
-			v.discard(d)
-		}
+		v.draftAhead(content{file, page.FromSource("", change.Text, change.Source, change.Title)})
 	}
 }
 

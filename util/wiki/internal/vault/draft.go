@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 
 	"kumi/lib/dirs"
 	"kumi/lib/files"
 	"kumi/lib/wire"
 )
+
+const draftPrefix = ".wiki-"
 
 // draft is a hidden file that is on its way to the disk.
 type draft struct {
@@ -19,53 +22,97 @@ type draft struct {
 }
 
 // Drafts are those of new pages, written ahead so that they wait for the disk together.
-type Drafts map[content]*draft
+// They lie in a scratch folder, so a later run removes what a kill leaves. The zero value is ready.
+type Drafts struct {
+	folder *files.Scratch
+	of     map[content]*draft
+}
 
 type content struct{ file, text string }
 
+// Discard removes those that no page has taken.
+func (all *Drafts) Discard() {
+	for _, d := range all.of {
+		_ = d.flusher.Wait()
+	}
+	if all.folder != nil {
+		all.folder.Remove()
+	}
+	*all = Drafts{}
+}
+
+func (all *Drafts) take(planned content) *draft {
+	if all == nil {
+		return nil
+	}
+	defer delete(all.of, planned)
+	return all.of[planned]
+}
+
+// draftAhead leaves any trouble for replace to meet.
+func (v *Vault) draftAhead(planned content) {
+	all := v.Drafts
+	if all.folder == nil {
+		folder, err := files.NewScratch(v.Dir, draftPrefix)
+		if err != nil {
+			return
+		}
+		*all = Drafts{folder, map[content]*draft{}}
+	}
+	if all.of[planned] != nil {
+		return
+	}
+	if d, err := v.startDraft(filepath.Base(all.folder.Path), planned); err == nil {
+		all.of[planned] = d
+	} else {
+		v.discard(d)
+	}
+}
+
 // replace writes a file by write-then-rename. One that exists keeps its mode.
-func (v *Vault) replace(file, text string) (err error) {
+func (v *Vault) replace(file, text string) error {
 	if len(text) > wire.MaxAttachment {
 		return fmt.Errorf("%s would be larger than the limit of %d MB; split it", file, wire.MaxAttachment>>20)
 	}
-	d := v.Drafts[content{file, text}]
-	if delete(v.Drafts, content{file, text}); d == nil {
-		d, err = v.startDraft(file, text)
-	}
-	if err = cmp.Or(err, d.flusher.Wait()); err == nil {
-		err = v.root.Rename(d.name, file)
+	err := v.root.MkdirAll(path.Dir(file), dirs.DirMode)
+	if err == nil {
+		// One that was written ahead cannot move to a folder on another file system.
+		if d := v.Drafts.take(content{file, text}); d != nil && v.install(d, file, nil) == nil {
+			return nil
+		}
+		d, unwritten := v.startDraft(path.Dir(file), content{file, text})
+		err = v.install(d, file, unwritten)
 	}
 	if err != nil {
-		v.discard(d)
 		return fmt.Errorf("cannot write %s: %w", file, Cause(err))
 	}
 	return nil
 }
 
-// startDraft returns one to discard also with an error.
-func (v *Vault) startDraft(file, text string) (*draft, error) {
-	d := &draft{name: path.Join(path.Dir(file), ".wiki-"+rand.Text())}
-	if err := v.root.MkdirAll(path.Dir(file), dirs.DirMode); err != nil {
-		return d, err
+// install moves a draft to its file once it is on disk, or else discards it.
+func (v *Vault) install(d *draft, file string, unwritten error) (err error) {
+	if err = cmp.Or(unwritten, d.flusher.Wait()); err == nil {
+		err = v.root.Rename(d.name, file)
 	}
+	if err != nil {
+		v.discard(d)
+	}
+	return err
+}
+
+// startDraft returns one to discard also with an error.
+func (v *Vault) startDraft(folder string, planned content) (*draft, error) {
+	d := &draft{name: path.Join(folder, draftPrefix+rand.Text())}
 	out, err := v.root.OpenFile(d.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, dirs.FileMode)
 	if err != nil {
 		return d, err
 	}
-	if info, err := v.root.Lstat(file); err == nil {
+	if info, err := v.root.Lstat(planned.file); err == nil {
 		_ = out.Chmod(info.Mode().Perm()) // some file systems have no modes
 	}
-	_, err = out.WriteString(text)
+	_, err = out.WriteString(planned.text)
 	d.flusher.Add(out)
 	return d, err
 }
 
 func (v *Vault) discard(d *draft) { _, _ = d.flusher.Wait(), v.root.Remove(d.name) }
-
-// DiscardDrafts removes those that no page has taken.
-func (v *Vault) DiscardDrafts() {
-	for _, d := range v.Drafts {
-		v.discard(d)
-	}
-	clear(v.Drafts)
-}

@@ -29,7 +29,7 @@ type Vault struct {
 	// Notes are lines for stderr.
 	Notes []string
 	// Drafts may outlast the request.
-	Drafts Drafts
+	Drafts *Drafts
 
 	root   *os.Root
 	ignore *ignore
