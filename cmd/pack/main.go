@@ -14,6 +14,7 @@ import (
 	"kumi/cmd/pack/internal/prompt"
 	"kumi/cmd/pack/internal/walk"
 	"kumi/cmd/pack/internal/weigh"
+	"kumi/lib/exit"
 	"kumi/lib/tool"
 )
 
@@ -46,6 +47,7 @@ func main() {
 			&cli.BoolFlag{Name: "lines", Usage: "number the lines"},
 			&cli.BoolFlag{Name: "tokens", Usage: "print a tree of estimated tokens, and not the prompt"},
 			&cli.IntFlag{Name: "budget", Usage: "fail if the prompt is estimated at more than `N` tokens", HideDefault: true, Validator: tool.Positive[int]},
+			&cli.IntFlag{Name: "max-size", Usage: "fail if the files have more than `N` MB", HideDefault: true, Validator: tool.Positive[int]},
 		},
 		Action:   func(ctx context.Context, cmd *cli.Command) error { return run(ctx, cmd, afterChanged) },
 		Metadata: tool.Offer{Effect: tool.Reads, Takes: "path:path include exclude changed format lines tokens budget"}.Metadata(),
@@ -76,6 +78,9 @@ func run(ctx context.Context, cmd *cli.Command, afterChanged string) error {
 	if len(files) == 0 {
 		return nothingToPack(choice)
 	}
+	if err := checkSize(files, cmd.Int("max-size")); err != nil {
+		return err
+	}
 	if cmd.Bool("json") {
 		tool.SetData(ctx, "files", paths(files))
 	}
@@ -94,6 +99,21 @@ func nothingToPack(choice walk.Choice) error {
 		return errors.New("there is nothing to pack: no file to take differs from " + choice.Changed)
 	}
 	return errors.New("there is nothing to pack: any file there is ignored or left out; name a file to pack it all the same")
+}
+
+// checkSize takes 0 for no limit.
+func checkSize(files []content.File, megabytes int) error {
+	var total int64
+	largest := &files[0]
+	for i := range files {
+		if total += files[i].Size(); files[i].Size() > largest.Size() {
+			largest = &files[i]
+		}
+	}
+	if megabytes == 0 || (total-1)>>20 < int64(megabytes) {
+		return nil
+	}
+	return exit.Errorf(exit.Usage, "the files are larger than the limit of %d MB; leave some out, such as %s", megabytes, notes.Name(largest.Path))
 }
 
 func paths(files []content.File) (paths []string) {

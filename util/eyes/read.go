@@ -50,13 +50,17 @@ func (s *session) jobs() int {
 }
 
 func summarize(ctx context.Context, s *session) error {
+	tooLarge := exit.Errorf(exit.Usage, "the text is larger than the limit of %d MB; summarize a part of it", wire.MaxPrompt>>20)
+	if file := s.files[0]; file.IsText && !file.MayBeNotebook && file.Size > wire.MaxPrompt {
+		return tooLarge
+	}
 	var text strings.Builder
 	hasText, unread := s.readTo(ctx, &text)
 	switch {
 	case !hasText || ctx.Err() != nil || exit.Status(unread) > exit.Failed:
 		return cmp.Or(context.Cause(ctx), unread)
 	case text.Len() > wire.MaxPrompt:
-		return exit.Errorf(exit.Usage, "the text is larger than the limit of %d MB; summarize a part of it", wire.MaxPrompt>>20)
+		return tooLarge
 	}
 	job := summary.Job{Model: s.model, Length: s.String("length"), Focus: s.focus, Jobs: s.jobs()}
 	if unread != nil {

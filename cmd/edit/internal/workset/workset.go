@@ -5,11 +5,13 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"kumi/cmd/edit/internal/run"
 	"kumi/lib/exit"
 	"kumi/lib/term"
+	"kumi/lib/wire"
 	"kumi/prompts"
 )
 
@@ -111,7 +113,7 @@ func pack(ctx context.Context, heading string, names, listed []string) (prompt s
 	if len(names)+len(listed) == 0 {
 		return "", nil, nil
 	}
-	args := append([]string{"--"}, names...)
+	args := append([]string{"--max-size", strconv.Itoa(wire.MaxPrompt >> 20), "--"}, names...)
 	if len(listed) > 0 {
 		args = append([]string{"--stdin", "-0"}, args...)
 	}

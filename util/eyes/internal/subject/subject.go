@@ -42,6 +42,8 @@ type File struct {
 	Size int64
 	// IsText is true of SVG too.
 	IsText bool
+	// MayBeNotebook is true of text that may be mostly images, which doc leaves out.
+	MayBeNotebook bool
 	// IsCut is true of a WAV or AVI file that lacks its end, which ffmpeg would take for a shorter recording.
 	IsCut bool
 
@@ -64,8 +66,8 @@ func Open(ctx context.Context, named string, offline bool) (*File, error) {
 	}
 	f.MIME, _, _ = strings.Cut(mimetype.Detect(head).String(), ";")
 	// Text goes first: a short signature, such as a bitmap's BM, also starts sentences.
-	if _, err := input.Decode("", input.WholeRunes(head)); err == nil && f.MIME != "application/pdf" {
-		f.IsText = true
+	if text, err := input.Decode("", input.WholeRunes(head)); err == nil && f.MIME != "application/pdf" {
+		f.IsText, f.MayBeNotebook = true, strings.Contains(text, `"cell_type"`) || strings.Contains(text, `"nbformat"`)
 		return f, nil
 	}
 	f.IsCut = isCutRIFF(head, f.Size)
