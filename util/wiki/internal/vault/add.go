@@ -73,7 +73,7 @@ func (v *Vault) DraftAhead(changes []wire.WikiChange, known *Sources) {
 			continue
 		}
 		drafted = append(drafted, file)
-		v.draftAhead(content{file, page.FromSource("", change.Text, change.Source, change.Title)})
+		v.draftIn(v.Drafts, content{file, page.FromSource("", change.Text, change.Source, change.Title)})
 	}
 }
 

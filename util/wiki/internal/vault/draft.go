@@ -21,8 +21,8 @@ type draft struct {
 	flusher files.Flusher
 }
 
-// Drafts are those of new pages, written ahead so that they wait for the disk together.
-// They lie in a scratch folder, so a later run removes what a kill leaves. The zero value is ready.
+// Drafts lie in a scratch folder, so a later run removes what a kill leaves.
+// Those of new pages are written ahead, to wait for the disk together. The zero value is ready.
 type Drafts struct {
 	folder *files.Scratch
 	of     map[content]*draft
@@ -45,13 +45,13 @@ func (all *Drafts) take(planned content) *draft {
 	if all == nil {
 		return nil
 	}
-	defer delete(all.of, planned)
-	return all.of[planned]
+	d := all.of[planned]
+	delete(all.of, planned)
+	return d
 }
 
-// draftAhead leaves any trouble for replace to meet.
-func (v *Vault) draftAhead(planned content) {
-	all := v.Drafts
+// draftIn leaves any trouble for replace to meet.
+func (v *Vault) draftIn(all *Drafts, planned content) {
 	if all.folder == nil {
 		folder, err := files.NewScratch(v.Dir, draftPrefix)
 		if err != nil {
@@ -74,14 +74,19 @@ func (v *Vault) replace(file, text string) error {
 	if len(text) > wire.MaxAttachment {
 		return fmt.Errorf("%s would be larger than the limit of %d MB; split it", file, wire.MaxAttachment>>20)
 	}
+	planned := content{file, text}
+	d := v.Drafts.take(planned)
+	if d == nil {
+		var own Drafts
+		defer own.Discard()
+		v.draftIn(&own, planned)
+		d = own.of[planned]
+	}
 	err := v.root.MkdirAll(path.Dir(file), dirs.DirMode)
-	if err == nil {
-		// One that was written ahead cannot move to a folder on another file system.
-		if d := v.Drafts.take(content{file, text}); d != nil && v.install(d, file, nil) == nil {
-			return nil
-		}
-		d, unwritten := v.startDraft(path.Dir(file), content{file, text})
-		err = v.install(d, file, unwritten)
+	// The file's folder may be on another file system than the scratch folder, or the only one that can be written.
+	if err == nil && (d == nil || v.install(d, file, nil) != nil) {
+		beside, unwritten := v.startDraft(path.Dir(file), planned)
+		err = v.install(beside, file, unwritten)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", file, Cause(err))
