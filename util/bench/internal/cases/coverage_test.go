@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"kumi/lib/described"
 	"kumi/lib/scripttest"
 	"kumi/lib/tool"
@@ -43,12 +45,17 @@ var untimed = map[string]string{
 }
 
 func TestEverythingIsTimed(t *testing.T) {
-	offered := everythingOffered(t)
+	offered, tools := everythingOffered(t)
 	timed := map[string]bool{}
 	for _, in := range inputs {
 		for _, row := range in.rows {
 			for _, way := range row.ways {
 				timed[commandOf(way.name, offered)] = true
+				for member := range gjson.Parse("{" + os.Expand(way.members, func(string) string { return "0" }) + "}").Map() {
+					if _, takes := tools[way.name].Properties[member]; !takes {
+						t.Errorf("%s takes no %q", way.name, member)
+					}
+				}
 			}
 		}
 	}
@@ -79,7 +86,8 @@ func commandOf(name string, commands []string) (longest string) {
 }
 
 // everythingOffered lists each command, each request of an --rpc, and each tool of mcp-bridge serve.
-func everythingOffered(t *testing.T) (names []string) {
+func everythingOffered(t *testing.T) (names []string, tools map[string]described.InputSchema) {
+	tools = map[string]described.InputSchema{}
 	bin, home := scripttest.Bin(t), t.TempDir()
 	output := func(stdin, program string, args ...string) []byte {
 		cmd := exec.CommandContext(t.Context(), filepath.Join(bin, program), args...)
@@ -119,10 +127,11 @@ func everythingOffered(t *testing.T) (names []string) {
 			}
 			for _, offered := range described.Offered(command) {
 				names = append(names, "MCP "+offered.Name)
+				tools["MCP "+offered.Name] = offered.InputSchema(nil)
 			}
 		}
 	}
-	return names
+	return names, tools
 }
 
 // Targets and the chart find rows by name.

@@ -25,7 +25,11 @@ const (
 	someServers    = `cp servers.json "$CONFIG/mcp.json"; `
 	aKey           = "echo made-up-key | kumi key set --store file mock; "
 	aShellThatAsks = `shell run --timeout 5 'read -r; cat text.md' || true; `
-	aBusyShell     = `shell run --timeout 0.01 'until [ -e go ]; do sleep 0.01; done; rm go; cat text.md' || touch go; `
+	// aFaultySchema shows that the request, which has no result, looks as far as the last field.
+	aFaultySchema = `echo '{"type":"schema","id":1,"schema":'"$(sed 's|}}}$|,"$ref":"#/'$LAST'"}}}|' schema.json)}" | llm --rpc`
+	// staleCheckpoints gives each checkpoint a twin that is due to go.
+	staleCheckpoints = `cd "$DATA"/checkpoints/*/checkpoints; for id in ????????; do sed 's/"time":"..../"time":"2000/' $id >$(printf %08x $((++n))); done; grep -q '"2000-' 00000001; `
+	aBusyShell       = `shell run --timeout 0.01 'until [ -e go ]; do sleep 0.01; done; rm go; cat text.md' || touch go; `
 )
 
 var (
@@ -153,7 +157,7 @@ var inputs = []input{
 		running(`for m in $(<marks); do echo $m >file; checkpoint save --label $m; job start -n $m true; done; job wait`), manyTurns,
 	}, []row{
 		do(last, cli("checkpoint list"), mcp("checkpoint_list", "")),
-		do(then("checkpoint list", last), cli("checkpoint prune")),
+		after(staleCheckpoints, then(`cat "$DATA"/checkpoints/*/checkpoints/????????`, every, lacks(`"2000-`)), cli("checkpoint prune")),
 		do(every, cli("job list"), cli("search -n $N go"), rpc("search", `search "query":"go","count":$N`), mcp("search", `"query":"go","count":$N`),
 			cli("skills search --limit $N go"), mcp("skills_search", `"word":"go","limit":$N`), inAgent("plan set <marks"), inAgent("plan add <marks")),
 		do(counts("[x]"), inAgent("plan done all <<<$(plan set <marks)")),
@@ -208,9 +212,10 @@ var inputs = []input{
 		after(someSettings, last, cli("kumi config get aliases.$LAST"), rpc("llm", `resolve "model":"$LAST"`), rpc("agent", "set", `expand "name":"$LAST"`), rpc("agent", `set "model":"$LAST"`)),
 		after(someSettings, has("mock"), rpc("hands", `media.resolve "kind":"image"`), rpc("mouth", `media.resolve "kind":"speech"`), rpc("eyes", `media.resolve "kind":"transcription"`)),
 		after(someSettings, has("Exa"), rpc("search", `resolve "query":"go"`)),
-		do(has("done"), rpc("llm", `schema "schema":${<schema.json}`), rpc("mcp-bridge", `mcp.define "mcp_servers":${<own.json}`)),
+		do(then(aFaultySchema, has(`"type":"error"`), last), rpc("llm", `schema "schema":${<schema.json}`)),
+		after(`rm -f "$CONFIG/mcp.json"`, every, rpcThen("mcp-bridge", `mcp.define "mcp_servers":${<own.json}`, "mcp.servers")),
 		do(every, rpc("shell", `run "command":"export ${<variables}"`, "state")),
-		do(has("done"), rpc("shell", `resume "dir":"$WORK","exports":${<exports.json}`)),
+		do(every, rpcThen("shell", `resume "dir":"$WORK","exports":${<exports.json}`, `run "command":"compgen -e mk"`)),
 		after(someSettings, has("config.toml"), cli("kumi config path"), cli("kumi config init --json")),
 		after(someSettings, then("kumi config get aliases.new", has("mock/new")), cli("kumi config set aliases.new mock/new")),
 		after(someSettings, then("kumi config get agent.allow", has("make")), cli("kumi config add agent.allow make")),
@@ -276,11 +281,11 @@ var inputs = []input{
 			mcp("hands_screenshot_fullpage", `"url":"$URL/page","viewport-width":400`), mcp("hands_screenshot_element", `"url":"$URL/page","selector":"table"`)),
 	}},
 	{"photo", 600, "thousand pixels", []maker{photograph}, []row{
-		after(noOutputs, both(pictured(1), isPNG), cli("hands mask --mask photo.jpg photo.jpg"), mcp("hands_mask_image", `"source":"photo.jpg","mask":"photo.jpg"`)),
+		after(noOutputs, both(pictured(1), isPNG), cli("hands mask --mask photo.jpg photo.jpg"), mcp("hands_mask_image", `"image":"photo.jpg","mask":"photo.jpg"`)),
 		after(noOutputs, pictured(1), cli("hands gen-image sky"), mcp("hands_gen_image", `"prompt":"sky"`)),
-		after(noOutputs, pictured(0.5), cli("hands crop --width $HALF photo.jpg"), mcp("hands_crop_image", `"source":"photo.jpg","width":$HALF`),
-			cli("hands resize --scale 0.5 photo.jpg"), mcp("hands_resize_image", `"source":"photo.jpg","scale":0.5`)),
-		after(noOutputs, pictured(0.75), cli("hands rotate --angle 90 photo.jpg"), mcp("hands_rotate_image", `"source":"photo.jpg","angle":90`)),
+		after(noOutputs, pictured(0.5), cli("hands crop --width $HALF photo.jpg"), mcp("hands_crop_image", `"image":"photo.jpg","width":$HALF`),
+			cli("hands resize --scale 0.5 photo.jpg"), mcp("hands_resize_image", `"image":"photo.jpg","scale":0.5`)),
+		after(noOutputs, pictured(0.75), cli("hands rotate --angle 90 photo.jpg"), mcp("hands_rotate_image", `"image":"photo.jpg","angle":90`)),
 		after(noOutputs, both(sent(weighs(20)), pictured(1)), cli("hands edit-image -p sky photo.jpg"), mcp("hands_edit_image", `"image":"photo.jpg","prompt":"sky"`),
 			cli("hands style-transfer -p ink photo.jpg"), mcp("hands_style_transfer", `"image":"photo.jpg","prompt":"ink"`),
 			cli("hands compose photo.jpg photo.jpg"), mcp("hands_compose", `"image":["photo.jpg","photo.jpg"]`),

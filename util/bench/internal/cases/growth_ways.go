@@ -22,6 +22,8 @@ type way struct {
 	// name starts with the command's words, or with the protocol's.
 	name string
 	run  func(context.Context, *scene) (rig.Sample, []byte, error)
+	// members are those of a call of a tool.
+	members string
 }
 
 func cli(line string) way {
@@ -49,21 +51,23 @@ func (s *scene) metered(line string) (client rig.Client, peak func() int64) {
 	}
 }
 
-// conversing sends each request once the one before has ended, and times the last.
-func conversing(name, line, end string, requests ...string) way {
+// conversing sends each request once the one before has ended, times the one at an index, and gives what came of the last.
+func conversing(name, line, end string, timed int, requests ...string) way {
 	return way{name: name, run: func(ctx context.Context, s *scene) (rig.Sample, []byte, error) {
 		var output bytes.Buffer
 		client, peak := s.metered(line)
 		s.Provider.Play(s.serving(s.model()))
 		sample, err := talkTo(ctx, s.Rig, client, func(t talk) (took time.Duration, err error) {
-			for _, request := range requests {
+			for i, request := range requests {
 				request = s.expand(request)
 				output.Reset()
 				started := time.Now()
 				if _, err := t.ask(request, end, func(line []byte) { output.Write(line) }); err != nil {
 					return 0, err
 				}
-				took = time.Since(started)
+				if i == timed {
+					took = time.Since(started)
+				}
 				last := t.lines.Bytes()
 				if output.Write(last); gjson.GetBytes(last, "result.isError").Bool() {
 					return 0, fmt.Errorf("it failed with %.300s", last)
@@ -78,17 +82,25 @@ func conversing(name, line, end string, requests ...string) way {
 	}}
 }
 
-// rpc takes requests as their type, a space, and their other members.
+// rpc takes requests as their type, a space, and their other members. It times the last.
 func rpc(program string, requests ...string) way {
-	lines, kind := []string{}, ""
+	return rpcTiming(len(requests)-1, program, requests...)
+}
+
+// rpcThen times a request that has no result, and gives that of another, which shows its effect.
+func rpcThen(program, timed, showing string) way { return rpcTiming(0, program, timed, showing) }
+
+func rpcTiming(timed int, program string, requests ...string) way {
+	var lines []string
 	for i, request := range requests {
-		var members string
-		if kind, members, _ = strings.Cut(request, " "); members != "" {
+		kind, members, _ := strings.Cut(request, " ")
+		if members != "" {
 			members = "," + members
 		}
 		lines = append(lines, fmt.Sprintf(`{"type":%q,"id":%d%s}`, kind, i+1, members))
 	}
-	return conversing(program+" --rpc "+kind, program+" --rpc", `[type].#(=="done")`, lines...)
+	kind, _, _ := strings.Cut(requests[timed], " ")
+	return conversing(program+" --rpc "+kind, program+" --rpc", `[type].#(=="done")`, timed, lines...)
 }
 
 // mcp calls a tool. Any earlier calls, each a tool and its arguments, come first and are not timed.
@@ -100,7 +112,9 @@ func mcp(tool, members string, earlier ...string) way {
 		lines = append(lines, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":{%s}}}`, len(lines), name, members))
 	}
 	lines[1] = `{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + lines[1]
-	return conversing("MCP "+tool, "mcp-bridge serve --tools "+tools, "result", lines...)
+	call := conversing("MCP "+tool, "mcp-bridge serve --tools "+tools, "result", len(lines)-1, lines...)
+	call.members = members
+	return call
 }
 
 // acp takes requests as their method, a space, and their other members.
@@ -111,7 +125,7 @@ func acp(requests ...string) way {
 		method, members, _ = strings.Cut(request, " ")
 		lines = append(lines, acpRequest(method, "{"+members+"}"))
 	}
-	return conversing("acp "+method, "acp", "result", lines...)
+	return conversing("acp "+method, "acp", "result", len(lines)-1, lines...)
 }
 
 // terminal types a line, if any, once the program reads keys, and times it until the model's last words show.
