@@ -110,7 +110,7 @@ func Syntax(path string, content []byte) (text string, table map[string]any, err
 func (s *Settings) store(source string, parent Key, table map[string]any) (Key, error) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		key, value := append(slices.Clone(parent), name), table[name]
-		setting, isTable := lookup(key)
+		setting, isTable := Lookup(key)
 		inner, holdsTable := value.(map[string]any)
 		switch {
 		case setting != nil:

@@ -143,12 +143,12 @@ func (s *Settings) provider(name string) *Provider {
 
 // IsTable reports whether key names a table of settings.
 func IsTable(key Key) bool {
-	_, isTable := lookup(key)
+	_, isTable := Lookup(key)
 	return isTable
 }
 
-// lookup returns the setting that key names, or reports that key is a table of settings.
-func lookup(key Key) (_ *Setting, isTable bool) {
+// Lookup returns the setting that key names, or reports that key is a table of settings.
+func Lookup(key Key) (_ *Setting, isTable bool) {
 	for i := range Known {
 		pattern := strings.Split(Known[i].Pattern, ".")
 		if len(key) <= len(pattern) && slices.EqualFunc(pattern[:len(key)], key, func(part, name string) bool { return part == "*" || part == name }) {

@@ -14,7 +14,7 @@ import (
 
 // IsList reports whether key names a list. A param is none, though it takes one: it takes anything.
 func IsList(key config.Key) bool {
-	setting := settingOf(key)
+	setting, _ := config.Lookup(key)
 	var users config.File
 	return setting != nil && users.Check(*setting, key, []any{}) == nil && users.Check(*setting, key, false) != nil
 }

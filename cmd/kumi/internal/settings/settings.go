@@ -48,16 +48,8 @@ func exactKey(typed string) (config.Key, *config.Setting) {
 	if len(statements) != 1 || statements[0].Heading {
 		return nil, nil
 	}
-	return statements[0].Key, settingOf(statements[0].Key)
-}
-
-func settingOf(key config.Key) *config.Setting {
-	for _, setting := range config.Known {
-		if slices.EqualFunc(strings.Split(setting.Pattern, "."), key, func(part, name string) bool { return part == "*" || part == name }) {
-			return &setting
-		}
-	}
-	return nil
+	setting, _ := config.Lookup(statements[0].Key)
+	return statements[0].Key, setting
 }
 
 // Set checks a value, saves it, and returns its key.
