@@ -82,7 +82,7 @@ func (c *Conversation) Copy(name string, withoutValues ...string) (string, error
 		err = cmp.Or(err, staged.SetMeta("title", *title))
 	}
 	for _, f := range c.files {
-		err = cmp.Or(err, c.copyFile(f.name, staged.Dir))
+		err = cmp.Or(err, c.copyFile(f.name, staged))
 	}
 	err = cmp.Or(err, fs.WalkDir(os.DirFS(c.Dir), metaDir, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -93,7 +93,7 @@ func (c *Conversation) Copy(name string, withoutValues ...string) (string, error
 		case !entry.Type().IsRegular(): // a link could bring in any file of the user's as an attachment
 			return exit.Errorf(exit.Usage, "%s is not a plain file; remove it", filepath.Join(c.Dir, name))
 		}
-		return c.copyFile(name, staged.Dir)
+		return c.copyFile(name, staged)
 	}))
 	for _, key := range withoutValues {
 		err = cmp.Or(err, staged.SetMeta(key, ""))
@@ -123,11 +123,20 @@ func (c *Conversation) RefuseLinks() error {
 	return err
 }
 
-func (c *Conversation) copyFile(name, to string) error {
+func (c *Conversation) copyFile(name string, to *Staged) error {
 	content, err := os.ReadFile(filepath.Join(c.Dir, name))
 	if err != nil {
 		return err
 	}
-	target := filepath.Join(to, name)
-	return cmp.Or(os.MkdirAll(filepath.Dir(target), dirs.DirMode), os.WriteFile(target, content, dirs.FileMode))
+	target := filepath.Join(to.Dir, name)
+	if err := os.MkdirAll(filepath.Dir(target), dirs.DirMode); err != nil {
+		return err
+	}
+	out, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, dirs.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = out.Write(content)
+	to.syncer.add(out, to.dir) // the user may delete the original next
+	return err
 }
