@@ -106,7 +106,11 @@ func run[Data any](ctx context.Context, workspace string, args ...string) (Data,
 }
 
 func runOn[Data any](ctx context.Context, stdin io.Reader, workspace string, args ...string) (data Data, err error) {
-	cmd, err := sibling.Call{Stdin: stdin}.Command(ctx, "checkpoint", append([]string{"--json", "--workspace", workspace}, args...)...)
+	flags := []string{"--json"}
+	if workspace != "" { // else checkpoint chooses it
+		flags = append(flags, "--workspace", workspace)
+	}
+	cmd, err := sibling.Call{Stdin: stdin}.Command(ctx, "checkpoint", append(flags, args...)...)
 	if err != nil {
 		return data, err
 	}
