@@ -59,7 +59,7 @@ func readOptions(cmd *cli.Command) (options session.Options, err error) {
 			return options, tool.Usagef(cmd, "--mode, --no-confirm and --yolo each choose the mode: give one")
 		}
 	}
-	for _, flag := range []string{"workspace", "check", "schema"} {
+	for _, flag := range []string{"check", "schema"} {
 		if cmd.IsSet(flag) && cmd.String(flag) == "" { // as from a variable that is not set
 			return options, tool.Usagef(cmd, "--%s is empty", flag)
 		}
