@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,6 +46,23 @@ func usable(parsed *jsonschema.Schema, encoded wire.JSON) error {
 	}
 	if members := len(gjson.ParseBytes(encoded).Map()); members > 0 && members == len(parsed.Extra) {
 		return errors.New(`it has no keyword such as "type", so it may be an example and would allow anything`)
+	}
+	return checkTypes(parsed)
+}
+
+// checkTypes finds a misspelt type, which no answer could fit, before one is paid for.
+func checkTypes(parsed *jsonschema.Schema) error {
+	if parsed == nil {
+		return nil
+	}
+	inner := slices.Concat([]*jsonschema.Schema{parsed.Items, parsed.AdditionalProperties}, parsed.PrefixItems, parsed.AnyOf, parsed.OneOf, parsed.AllOf)
+	for _, named := range []map[string]*jsonschema.Schema{parsed.Properties, parsed.Defs, parsed.Definitions} {
+		inner = slices.AppendSeq(inner, maps.Values(named))
+	}
+	for _, schema := range inner {
+		if err := checkTypes(schema); err != nil {
+			return err
+		}
 	}
 	for _, kind := range slices.Concat(parsed.Types, strings.Fields(parsed.Type)) {
 		if !slices.Contains([]string{"object", "array", "string", "number", "integer", "boolean", "null"}, kind) {
