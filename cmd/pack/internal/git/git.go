@@ -55,8 +55,8 @@ func SettingsIn(ctx context.Context, folder string) (Settings, error) {
 	}
 	for _, field := range fields {
 		name, value, hasValue := strings.Cut(field, "\n")
-		switch {
-		case name == "core.ignorecase":
+		switch name {
+		case "core.ignorecase":
 			settings.IgnoreCase = !hasValue || !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(value))
 		default:
 			settings.ExcludesFile = dirs.From(folder, dirs.Expand(value))
