@@ -105,10 +105,15 @@ func (s *Spool) Watch(ctx context.Context, log *slog.Logger, room func() error, 
 }
 
 func (s *Spool) scan(watcher *fsnotify.Watcher) error {
-	_ = watcher.Remove(s.Dir)
-	err := cmp.Or(os.MkdirAll(s.Dir, dirs.DirMode), watcher.Add(s.Dir))
-	entries, readErr := os.ReadDir(s.Dir)
-	if err = cmp.Or(err, readErr); err != nil {
+	var entries []fs.DirEntry
+	err := fs.ErrNotExist
+	for try := 0; try < 3 && errors.Is(err, fs.ErrNotExist); try++ { // whoever removed it may still be at work
+		_ = watcher.Remove(s.Dir)
+		if err = cmp.Or(os.MkdirAll(s.Dir, dirs.DirMode), watcher.Add(s.Dir)); err == nil {
+			entries, err = os.ReadDir(s.Dir)
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("cannot watch the spool %s: %w", s.Dir, err)
 	}
 	for _, entry := range entries {
