@@ -178,9 +178,11 @@ func (t tab) click(args []string) {
 		at := t.until(call("pointOf", args...)).([]any)
 		x, y := at[0].(float64), at[1].(float64)
 		t.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y))
-		if ready, _ := t.evaluate(fmt.Sprintf("isAt(%s, %f, %f)", call("control", args...), x, y)); ready == true {
+		if ready, _ := t.evaluate(fmt.Sprintf("aimAt(%s, %f, %f)", call("control", args...), x, y)); ready == true {
 			t.do(chromedp.MouseClickXY(x, y))
-			return
+			if missed, _ := t.evaluate("hasMissed()"); missed != true {
+				return
+			}
 		}
 	}
 	t.save("failed-" + t.ts.Name())

@@ -26,7 +26,26 @@ function pointOf(...args) {
   return [x + width / 2 - (width === 0 ? 4 : 0), y + height / 2];
 }
 
-const isAt = (element, x, y) => element.contains(document.elementFromPoint(x, y));
+// The page may move before the click arrives. Until hasMissed, a click on anything else is swallowed.
+function aimAt(element, x, y) {
+  if (!element.contains(document.elementFromPoint(x, y))) return false;
+  const aim = { armed: new AbortController(), missed: false };
+  globalThis.aim = aim;
+  const judge = (event) => {
+    aim.armed.abort();
+    aim.missed = !element.contains(event.target);
+    if (!aim.missed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener("click", judge, { capture: true, signal: aim.armed.signal });
+  return true;
+}
+
+function hasMissed() {
+  globalThis.aim?.armed.abort();
+  return globalThis.aim?.missed;
+}
 
 function selectField(name) {
   const field = control(name, "input, textarea");
