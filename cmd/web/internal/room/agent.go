@@ -91,8 +91,9 @@ func (r *Room) release(force bool) error {
 
 // prompt sends at once, so that the agent gets messages in their order, and may have one join the turn.
 func (r *Room) prompt(message *Message, prompt wire.Prompt) {
+	sent := time.Now() // before the agent can have stored it, since its file is looked for from then on
 	call := r.agent.Start("prompt", prompt)
-	r.launch(message, func(ctx context.Context) error { return call.Wait(ctx, nil, r.hear) })
+	r.launch(message, sent, func(ctx context.Context) error { return call.Wait(ctx, nil, r.hear) })
 }
 
 // takeBack sends undo, redo or rewind, and says what came of it.

@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"kumi/cmd/web/internal/programs"
 	"kumi/lib/sibling"
@@ -14,7 +15,7 @@ import (
 func (r *Room) converse(message *Message) {
 	earlier, ended := r.line, make(chan struct{})
 	r.line = ended
-	r.launch(message, func(ctx context.Context) (err error) {
+	r.launch(message, time.Now(), func(ctx context.Context) (err error) {
 		if earlier != nil {
 			select {
 			case <-earlier:

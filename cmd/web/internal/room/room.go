@@ -118,20 +118,20 @@ func (s *state) fail(err error) {
 
 // launch runs a request in the background, as part of the turn. It needs acting. If there is a
 // message, it is shown as pending, and outlasts a failure, so that what was typed is never lost.
-func (r *Room) launch(message *Message, request func(context.Context) error) {
+func (r *Room) launch(message *Message, sent time.Time, request func(context.Context) error) {
 	id := rand.Text()
 	var ctx context.Context
 	var withdraw context.CancelFunc
 	r.change(func(s *state) {
 		if r.open == 0 {
-			s.Running, s.Began, s.Failure = true, time.Now(), nil
+			s.Running, s.Began, s.Failure = true, sent, nil
 		}
 		if r.open == 0 || r.turn.Err() != nil {
 			r.turn, r.stop = context.WithCancel(r.hub.ctx)
 		}
 		if ctx, withdraw = context.WithCancel(r.turn); message != nil {
 			s.Pending = append(slices.Clip(s.Pending), Pending{
-				ID: id, Text: message.Text, Attachments: message.names(), Sent: time.Now(), Queued: r.open > 0, message: *message, withdraw: withdraw,
+				ID: id, Text: message.Text, Attachments: message.names(), Sent: sent, Queued: r.open > 0, message: *message, withdraw: withdraw,
 			})
 		}
 		r.open++
