@@ -42,19 +42,20 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 			}
 			return httpapi.ErrEventTooLong
 		}
-		var frame eventstream.Message
 		var raw []byte
 		if err == nil {
 			raw, err = frames.Peek(min(int(binary.BigEndian.Uint32(length)), frames.Size()))
 		}
-		if err == nil && s.addRepeat(raw) {
+		if err != nil {
+			return s.ended(ctx, err)
+		}
+		headers, payload := partsOf(raw)
+		if s.addRepeat(headers, payload) {
 			_, _ = frames.Discard(len(raw))
 			continue
 		}
-		headers, _, _ := partsOf(raw)
-		if headers = bytes.Clone(headers); err == nil {
-			frame, err = decoder.Decode(frames, buffer)
-		}
+		headers = bytes.Clone(headers) // the decoder's reads may overwrite them
+		frame, err := decoder.Decode(frames, buffer)
 		if err != nil {
 			return s.ended(ctx, err)
 		}
@@ -66,21 +67,20 @@ func read(ctx context.Context, body io.ReadCloser, reply *claude.Reply) error {
 	return s.Flush()
 }
 
-// partsOf splits a frame that is whole and undamaged.
-func partsOf(frame []byte) (headers, payload []byte, ok bool) {
+// partsOf splits a frame, or returns nothing for one that is not whole and undamaged.
+func partsOf(frame []byte) (headers, payload []byte) {
 	end := len(frame) - checksumSize
 	if end < preludeSize || int(binary.BigEndian.Uint32(frame)) != len(frame) || crc32.ChecksumIEEE(frame[:end]) != binary.BigEndian.Uint32(frame[end:]) {
-		return nil, nil, false
+		return nil, nil
 	}
 	payloadAt := min(preludeSize+int(binary.BigEndian.Uint32(frame[4:])), end)
-	return frame[preludeSize:payloadAt], frame[payloadAt:end], true
+	return frame[preludeSize:payloadAt], frame[payloadAt:end]
 }
 
 // addRepeat spares most frames the SDK's decoder, which reads their headers a byte at a time.
-func (s *stream) addRepeat(frame []byte) bool {
-	headers, payload, ok := partsOf(frame)
+func (s *stream) addRepeat(headers, payload []byte) bool {
 	s.payload = append(s.payload[:0], payload...)
-	return ok && len(headers) > 0 && bytes.Equal(headers, s.textHeaders) && s.AddRepeat(httpapi.WithoutPadding(s.payload))
+	return len(headers) > 0 && bytes.Equal(headers, s.textHeaders) && s.AddRepeat(httpapi.WithoutPadding(s.payload))
 }
 
 func (s *stream) ended(ctx context.Context, err error) error {
