@@ -12,6 +12,7 @@ import (
 
 	"kumi/lib/dirs"
 	"kumi/lib/editor"
+	"kumi/lib/files"
 	"kumi/lib/glob"
 )
 
@@ -20,6 +21,8 @@ const (
 	maxFiles = 200_000
 	maxTime  = 3 * time.Second
 )
+
+const maxRules = 1 << 20
 
 // Index holds the files and folders below the working directory that no ignore file rules out.
 type Index struct{ paths, lower []string }
@@ -35,8 +38,8 @@ func (f folder) withOwnRules() folder {
 }
 
 func under(rules *glob.Layer, folder, name string) *glob.Layer {
-	rules, _ = rules.Read(folder+name, folder, false) // a menu can do without
-	return rules
+	content, _ := files.ReadPlain(folder+name, maxRules) // most folders have none
+	return rules.Under(content, folder, false)
 }
 
 // top returns the working directory, under the rules of its repository.
