@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -74,6 +75,16 @@ func Positive[T int | float64](value T) error {
 		return nil
 	}
 	return errors.New("it must be above 0")
+}
+
+// Between validates a flag that must lie in a range, both ends included.
+func Between[T int | float64](least, most T) func(T) error {
+	return func(value T) error {
+		if value >= least && value <= most {
+			return nil
+		}
+		return fmt.Errorf("it must be from %v to %v", least, most)
+	}
 }
 
 // NotNegative validates a flag that may be zero.

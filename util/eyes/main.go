@@ -4,7 +4,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -119,21 +118,12 @@ func choice(name, usual, usage string, choices ...string) cli.Flag {
 	return &cli.StringFlag{Name: name, Value: usual, Usage: usage + ": " + list, Validator: tool.OneOf(choices...)}
 }
 
-func upTo(most int) func(int) error {
-	return func(value int) error {
-		if value < 1 || value > most {
-			return fmt.Errorf("it must be from 1 to %d", most)
-		}
-		return nil
-	}
-}
-
 func framesFlag(usual int) cli.Flag {
-	return &cli.IntFlag{Name: "frames", Value: usual, Usage: "show a GIF or a video as up to `N` frames", Validator: upTo(100)}
+	return &cli.IntFlag{Name: "frames", Value: usual, Usage: "show a GIF or a video as up to `N` frames", Validator: tool.Between(1, 100)}
 }
 
 func jobsFlag() cli.Flag {
-	return &cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 4, Usage: "have `N` requests under way at once", Validator: upTo(64)}
+	return &cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Value: 4, Usage: "have `N` requests under way at once", Validator: tool.Between(1, 64)}
 }
 
 func pagesFlag() cli.Flag {

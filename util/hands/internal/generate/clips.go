@@ -71,7 +71,7 @@ func audioCommands() []*cli.Command {
 	}
 	instrumental := func() cli.Flag { return &cli.BoolFlag{Name: "instrumental", Usage: "have no voice in it"} }
 	length := func(usual int) cli.Flag {
-		return &cli.IntFlag{Name: "length", Value: usual, HideDefault: usual == 0, Usage: "make it `MILLISECONDS` long (ElevenLabs)", Validator: between(3000, 600_000)}
+		return &cli.IntFlag{Name: "length", Value: usual, HideDefault: usual == 0, Usage: "make it `MILLISECONDS` long (ElevenLabs)", Validator: tool.Between(3000, 600_000)}
 	}
 	return []*cli.Command{
 		paid(wire.Music, "lyrics:text prompt:text instrumental length format", genMusic, &cli.Command{
@@ -89,9 +89,9 @@ func audioCommands() []*cli.Command {
 			Name: "gen-sfx", ArgsUsage: "DESCRIPTION", Usage: "make a sound effect, with ElevenLabs",
 			Description: tool.Examples("Without --duration, the service chooses the length.", "hands gen-sfx --duration 4 --loop 'rain on a tin roof'"),
 			Flags: []cli.Flag{
-				&cli.FloatFlag{Name: "duration", Usage: "make it `SECONDS` long, from 0.5 to 30", HideDefault: true, Validator: between(0.5, 30)},
+				&cli.FloatFlag{Name: "duration", Usage: "make it `SECONDS` long, from 0.5 to 30", HideDefault: true, Validator: tool.Between(0.5, 30)},
 				&cli.BoolFlag{Name: "loop", Usage: "have its end lead into its start"},
-				&cli.FloatFlag{Name: "prompt-influence", Usage: "follow the description by `N`, from 0 to 1", HideDefault: true, Validator: between(0.0, 1)},
+				&cli.FloatFlag{Name: "prompt-influence", Usage: "follow the description by `N`, from 0 to 1", HideDefault: true, Validator: tool.Between(0.0, 1)},
 				format(),
 			},
 		}),

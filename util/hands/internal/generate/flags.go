@@ -2,7 +2,6 @@ package generate
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -48,15 +47,6 @@ func imageFlags(own ...cli.Flag) []cli.Flag {
 
 // takesImageFlags is their part of an offer.
 const takesImageFlags = " size quality seed negative:text"
-
-func between[T int | float64](least, most T) func(T) error {
-	return func(value T) error {
-		if value >= least && value <= most {
-			return nil
-		}
-		return fmt.Errorf("it must be from %v to %v", least, most)
-	}
-}
 
 func secondsFlag(usage string) cli.Flag {
 	return &cli.IntFlag{Name: "duration", Usage: usage, HideDefault: true, Validator: tool.Positive[int]}

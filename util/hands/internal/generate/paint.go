@@ -43,7 +43,7 @@ func paintCommands() []*cli.Command {
 			Flags: imageFlags(
 				promptFlag("say in `TEXT` what lies beyond"),
 				&cli.StringFlag{Name: "direction", Value: "all", Usage: "extend to `SIDE`: all, left, right, top, bottom, horizontal or vertical"},
-				&cli.FloatFlag{Name: "ratio", Value: 1.5, Usage: "make it `N` times as wide or high, at most 4", Validator: between(1.0, 4)},
+				&cli.FloatFlag{Name: "ratio", Value: 1.5, Usage: "make it `N` times as wide or high, at most 4", Validator: tool.Between(1.0, 4)},
 				aspectFlag("extend it to the shape `W:H` instead"),
 				raw(),
 			),
